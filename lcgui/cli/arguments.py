@@ -264,6 +264,15 @@ def parser() -> argparse.ArgumentParser:
     predict.arguments.add_argument("path", help=text, **_PATH)
     text = "Write the predictions to this CSV file."
     predict.common.add_argument("-o", "--output", help=text, **_FILE)
+    add = predict.common.add_argument
+    text = "Write only each sample's id and its label, as a competition wants them."
+    add("--submission", action="store_true", help=text)
+    text = "The sample submission to follow. (default: sample_submission.csv beside the data)"
+    add("--like", help=text, **_FILE)
+    text = "In a submission, give probabilities in place of labels. (default: as the sample does)"
+    add("--probabilities", action=argparse.BooleanOptionalAction, help=text)
+    text = "Train a project's model on its locked rows too. This needs a final test first."
+    add("--every-row", action="store_true", help=text)
     _encoding_option(predict)
 
     text = "A photograph, or a folder of them."

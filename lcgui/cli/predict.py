@@ -12,7 +12,8 @@ from lcgui.cli import inputs
 from lcgui.cli.output import escape_controls, nan_to_none, print_json, say, wait, warn, warned
 from lcgui.cli.results import scores_json
 from lcgui.core import project
-from lcgui.core.comparing import test_sets
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.comparing import submission, test_sets
 from lcgui.core.comparing.predictions import Predictions
 from lcgui.core.formats.export import write_table
 from lcgui.core.project import applying, saved_models
@@ -23,12 +24,20 @@ _MOST_SUPPORTS = 20_000_000
 
 
 def run(args: Namespace) -> None:
-    inputs.check_output(args.output, args.path, args.saved)
+    submitting = args.submission or args.like or args.probabilities is not None
+    if submitting and not args.output:
+        raise LcguiError("A submission needs a file to go to. Add -o submission.csv.")
+    like = args.like or (submission.find_sample(args.path) if submitting else None)
+    inputs.check_output(args.output, args.path, args.saved, like)
+    sample = wait(submission.read_sample(like))
     model_work, data_work = (_work(path, args.output) for path in (args.saved, args.path))
     model_document = model_work.document if model_work else None
-    saved = (
-        wait(applying.refit(model_document)) if model_document else saved_models.load(args.saved)
-    )
+    if args.every_row and not (
+        model_work and applying.may_use_every_row(model_work.document, model_work.results)
+    ):
+        raise LcguiError("--every-row is for a project whose test share has had its final test.")
+    refit = applying.refit_on_every_row if args.every_row else applying.refit
+    saved = wait(refit(model_document)) if model_document else saved_models.load(args.saved)
     if model_document and model_document.start is not None:
         warn("Training did not start from the weights that you set by hand.")
     description = saved.description
@@ -45,16 +54,24 @@ def run(args: Namespace) -> None:
     predictions = wait(applying.predict(saved, data, most=_MOST_SUPPORTS))
     scored = predictions.evaluation and not data_work
     if model_work and scored and test_sets.is_test_file(data.path, model_work.document):
-        wait(test_sets.TestCounter().add_look(model_work.document, model_work.looks, predictions))
-        warn(applying.look_note(model_work.document))
+        if args.every_row:
+            warn(applying.TRAINING_DATA_NOTE)
+        else:
+            wait(
+                test_sets.TestCounter().add_look(model_work.document, model_work.looks, predictions)
+            )
+            warn(applying.look_note(model_work.document))
     warn(*predictions.notes, *predictions.warnings)
-    if args.output:
+    wrote = f"Wrote {predictions.samples:,} predictions to {args.output}."
+    if submitting:
+        wrote = submission.write(args.output, predictions, sample, args.probabilities)
+    elif args.output:
         write_table(args.output, *predictions.table())
     if args.json:
         print_json(_json(predictions, description.classes) | {"files": data.files})
         return
     if args.output:
-        say(f"Wrote {predictions.samples:,} predictions to {args.output}.", predictions.summary)
+        say(wrote, predictions.summary)
         return
     _print(predictions)
     if predictions.evaluation:

@@ -1,14 +1,17 @@
 """The plane in which the canvas shows data."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.canvas import stacks
+from lcgui.core.data import columns
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.document import Document
 from lcgui.core.document.view import Window
 from lcgui.core.features import preprocess
+from lcgui.core.formats.column_text import MISSING
 from lcgui.core.learning import chunked
 from lcgui.core.learning.fitted import Model
 from lcgui.core.learning.registry import learner
@@ -35,6 +38,9 @@ class Plane:
     """
     equal: bool = False
     """Whether both axes are in the same units."""
+    categories: tuple[tuple[str, ...], tuple[str, ...]] = ((), ())
+    """For an axis of categories, their names. They stand at 0, 1, 2 and so on."""
+    _stacks: dict[int, tuple[np.ndarray, stacks.Stacks]] = field(default_factory=dict, init=False)
 
     @classmethod
     def of_two_features(cls, data: Dataset) -> "Plane":
@@ -42,7 +48,22 @@ class Plane:
         return cls(data.X, (x, y), equal=data.layout.kind == "drawn")
 
     def fitted(self) -> Window:
-        return Window.around(self.points, self.equal)
+        """Fit a window around the points. An axis of few values gets room for their pies."""
+        points = self.points[np.isfinite(self.points).all(1)]
+        if len(points) and not self.equal:
+            points = np.array([points.min(0), points.max(0)], np.float64)
+            for axis, some in enumerate(self.points[:: len(self.points) // 2000 + 1].T):
+                values = len(self.categories[axis]) or len(np.unique(some[np.isfinite(some)]))
+                if self.categories[axis] or (1 < values <= 12 and len(some) > 3 * values):
+                    margin = np.ptp(points[:, axis]) / max(values - 1, 1) / 2
+                    points[:, axis] += -margin, margin
+        return Window.around(points, self.equal)
+
+    def stacked(self, codes: np.ndarray) -> stacks.Stacks:
+        """Return the points that lie at one place. They are counted only once."""
+        if id(codes) not in self._stacks:
+            self._stacks[id(codes)] = codes, stacks.stacks(self.points, codes)
+        return self._stacks[id(codes)][1]
 
     def first_window(self) -> Window:
         """Return the window to open with: the usual square if the drawn points fit in it."""
@@ -53,7 +74,38 @@ class Plane:
         """Return the model that equals `model` on this plane, if there is one."""
         if model is None or self.origin is None or self.basis is None:
             return model
+        if max(map(len, self.categories)) > 2:  # no straight line goes through three categories
+            return None
         return model.section(self.origin, self.basis)
+
+
+def axis_names(data: Dataset) -> list[str]:
+    """Name the axis that each feature gives. One of a category gives all of its column."""
+    names = list(data.feature_names)
+    for column, span in zip(data.layout.columns, data.layout.spans, strict=True):
+        if column.categories is not None:
+            names[span] = [column.name] * column.width
+    return names
+
+
+def _axis(
+    data: Dataset, feature: int, origin: np.ndarray, direction: np.ndarray
+) -> tuple[np.ndarray, tuple[str, ...]]:
+    """Return the samples' places on a feature's axis, and the names of any categories.
+
+    The axis is also written into `origin` and `direction`.
+    """
+    column, span = next(x for x in columns.columns_of(data).items() if feature < x[1].stop)
+    if column.categories is None:
+        origin[feature], direction[feature] = 0, 1
+        if column.words is None and feature == span.start:
+            origin[feature + 1 : span.stop] = 0  # the value is not missing
+        return data.X[:, feature], ()
+    origin[span] = columns.features_of(column, 0)
+    direction[span] = columns.features_of(column, min(1, column.width - 1)) - origin[span]
+    places = columns.values_of(column, data.X[:, span])
+    names = column.categories + (MISSING,) * bool(np.isnan(places).any())
+    return np.nan_to_num(places, nan=len(column.categories)), names
 
 
 def project(data: Dataset, axes: tuple[int, int] | None) -> Task[Plane]:
@@ -67,17 +119,16 @@ def project(data: Dataset, axes: tuple[int, int] | None) -> Task[Plane]:
     rescale = data.images is None and axes is None
     preprocessor = yield from preprocess.learn(data.X, rows, standardize=True)
     origin, basis = preprocessor.mean.astype(np.float64), np.zeros((2, data.features))
-    names = data.feature_names
     if data.features == 1:
         basis[0], origin[0] = 1, 0
         points = np.column_stack([data.X[:, 0], np.arange(1.0, data.samples + 1)])
-        return Plane(points, (names[0], "row"), origin, basis)
+        return Plane(points, (data.feature_names[0], "row"), origin, basis)
     if axes is not None:
-        basis[0, axes[0]] = 1
-        basis[1, axes[1]] = axes[0] != axes[1]
-        origin[list(axes)] = 0
-        titles = names[axes[0]], names[axes[1]]
-        return Plane(data.X[:, list(axes)].astype(np.float64), titles, origin, basis)
+        (x, across), (y, up) = (_axis(data, axes[n], origin, basis[n]) for n in range(2))
+        first, second = map(axis_names(data).__getitem__, axes)
+        basis[1] *= first != second
+        points = np.column_stack([x, y]).astype(np.float64)
+        return Plane(points, (first, second), origin, basis, categories=(across, up))
 
     scale = preprocessor.scale if rescale else np.ones(data.features)
     yield Progress(0, data.samples, "Projecting")

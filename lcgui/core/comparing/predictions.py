@@ -56,6 +56,8 @@ class Predictions:
     earlier_looks: int = 0
     warnings: tuple[str, ...] = ()
     """Sentences on why the predictions may be wrong."""
+    label: str = "label"
+    """The name of the training data's label column."""
 
     def __post_init__(self) -> None:
         """Check the columns, since they may come from a damaged project."""

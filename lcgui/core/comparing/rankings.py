@@ -145,7 +145,6 @@ def evaluate_ranked(
     data: Dataset,
     rows: np.ndarray | None,
     positive: int | None,
-    watch: Callable[[np.ndarray], object] | None = None,
     watch_class: Callable[[int, np.ndarray], object] = lambda *_: None,
 ) -> Task[tuple[Evaluation, Rankings]]:
     """Evaluate a model and compute its curves. Very many classes are ranked in several passes.
@@ -156,7 +155,7 @@ def evaluate_ranked(
     rankings: Rankings = {}
     for first in range(0, len(model.classes), width):
         chunks: list[np.ndarray] = []
-        gather = partial(_gather, chunks, slice(first, first + width), None if first else watch)
+        gather = partial(_gather, chunks, slice(first, first + width))
         scored = yield from evaluate(model, data, rows, positive, gather)
         for place, code in enumerate(scored.known[first : first + width].tolist()):
             yield Progress(first + place, len(scored.known), "Ranking")
@@ -195,12 +194,8 @@ class AreaIntervals:
         }
 
 
-def _gather(
-    chunks: list[np.ndarray], classes: slice, watch: Callable | None, support: np.ndarray
-) -> None:
+def _gather(chunks: list[np.ndarray], classes: slice, support: np.ndarray) -> None:
     chunks.append(support[:, classes].T.copy())
-    if watch:
-        watch(support)
 
 
 def areas(evaluation: Evaluation, rankings: Rankings) -> dict[str, float]:

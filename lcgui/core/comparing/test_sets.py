@@ -156,8 +156,8 @@ def load(document: Document) -> Task[Dataset]:
         test = yield from formats.read(document.test, data.options, like=data.layout)
     elif (locked := document.locked) is not None:
         test = yield from locking.converted_to_match(part(locked.all_rows(), locked.key.rows), data)
-        named = replace(test, name=f"the test share of {test.name}", path=None)
-        return _rotated(named, document)
+        name = f"the test share of {test.name}"
+        return _rotated(replace(test, name=name, path=None, places=locked.key.rows), document)
     elif bundled.has_test(data.bundled) and data.bundled is not None:
         test = yield from bundled.load_test(data.bundled, data.layout)
     else:
@@ -225,11 +225,9 @@ def final_test(
     test = evaluation.matched(test or (yield from load(document)), document.data)
     run = yield from registry.refit(document.data, document.settings, document.positive, test)
     on_fit(run)
-    margins = worst_mistakes.ErrorMargins(test.codes, run.model.classes)
-    result = yield from score(run, test, margins)
-    mistakes = yield from worst_mistakes.most_confident(
-        document, test, result.evaluation, margins.values
-    )
+    result = yield from score(run, test)
+    wrong = np.flatnonzero(result.evaluation.actual != result.evaluation.predicted)
+    mistakes = yield from worst_mistakes.most_confident(run.model, test, wrong)
     notes = copies.left_out_notes(document.data, result.trained)
     if document.angle:
         notes.append("The test set was rotated along with the data.")
@@ -241,14 +239,12 @@ def final_test(
     return replace(result, notes=tuple(notes), mistakes=mistakes, warnings=warnings)
 
 
-def score(
-    run: Run, test: Dataset, watch: Callable[[np.ndarray], object] | None = None
-) -> Task[FinalScore]:
+def score(run: Run, test: Dataset) -> Task[FinalScore]:
     """Score a refitted model on a test set that has been `matched` to its data."""
     problem = run.problem
     area_intervals = rankings.AreaIntervals(test.codes, problem.positive)
     scored, ranked = yield from rankings.evaluate_ranked(
-        run.model, test, None, problem.positive, watch, area_intervals
+        run.model, test, None, problem.positive, area_intervals
     )
     areas = {x: y for x, y in rankings.areas(scored, ranked).items() if not np.isnan(y)}
     largest = sorted(ranked, key=lambda code: -ranked[code].hits[-1])[:MOST_CURVES]

@@ -1,11 +1,13 @@
 """A data set's columns as its file had them, and which of them are correlated."""
 
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from lcgui.core.base.pacing import slices
 from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.base.words import counted, shortened
 from lcgui.core.data.dataset import Column, Dataset
 
 NEAR_COPY, STRONG = 0.9, 0.8
@@ -13,6 +15,7 @@ NEAR_COPY, STRONG = 0.9, 0.8
 MOST_FEATURES = 5000
 """With more features than this, not counting words, no correlations are computed."""
 _FEWEST_ROWS, _MOST_ROWS, _MOST_VALUES = 20, 10_000, 3_000_000
+_MOST_NAMED = 4
 
 Spans = dict[Column, slice]
 
@@ -24,6 +27,30 @@ def columns_of(data: Dataset) -> Spans:
     if data.layout.columns:
         return dict(zip(data.layout.columns, data.layout.spans, strict=True))
     return {Column(name): slice(at, at + 1) for at, name in enumerate(data.feature_names)}
+
+
+def values_of(column: Column, features: np.ndarray) -> np.ndarray:
+    """Turn a column's (samples, width) features into its numbers, or its categories' indices.
+
+    NaN is missing, and -1 is a category that the training data lacks.
+    """
+    if column.categories is None:
+        return features[:, 0]
+    indices = np.r_[1 : len(column.categories) + 1, [0] * column.marks_missing]
+    values = features @ indices - 1.0
+    if column.marks_missing:
+        values[features[:, -1] == 1] = np.nan
+    return values
+
+
+def features_of(column: Column, value: float) -> np.ndarray:
+    """Return the (width,) features of one of `values_of`."""
+    missing = bool(np.isnan(value))
+    if column.categories is None:
+        return np.r_[value, [missing] * column.marks_missing]
+    if missing and not column.marks_missing:
+        return np.full(column.width, np.nan)
+    return np.eye(1, column.width, column.width - 1 if missing else int(value))[0]
 
 
 def some_rows(rows: np.ndarray, most: int) -> np.ndarray:
@@ -40,10 +67,43 @@ class Correlated:
     names: tuple[str, ...]
     strongest: float
 
+    @property
+    def text(self) -> str:
+        names = [f"“{shortened(name)}”" for name in self.names]
+        if len(names) > _MOST_NAMED:
+            names[_MOST_NAMED - 1 :] = [f"{len(names) - _MOST_NAMED + 1:,} more"]
+        return f"{', '.join(names[:-1])} and {names[-1]}"
+
+
+def near_copies_sentence(groups: list[Correlated]) -> str:
+    listed = "; ".join(f"{group.text} ({group.strongest:.2f})" for group in groups[:_MOST_NAMED])
+    more = f"; and {len(groups) - _MOST_NAMED:,} more" * (len(groups) > _MOST_NAMED)
+    return f"Near copies, with their correlation: {listed}{more}." if groups else ""
+
+
+def weights_caution(data: Dataset) -> Task[str]:
+    """Return a sentence on weights that cannot be read one by one, or ""."""
+    if not (groups := (yield from correlated(data, STRONG)) if data.layout.kind != "drawn" else []):
+        return ""
+    others = f", as are {counted(len(groups) - 1, 'other group')}" * (len(groups) > 1)
+    return (
+        f"The columns {groups[0].text} are strongly correlated{others}. They share their weight, "
+        "so its size and sign for any one of them may mislead."
+    ).replace("as are 1 ", "as is 1 ")
+
 
 def correlated(data: Dataset, least: float) -> Task[list[Correlated]]:
     """Find the groups of columns whose `correlations` reach `least`, the strongest first."""
-    names, matrix = yield from correlations(data)
+    found = _found.setdefault(data, {})
+    if least not in found:
+        found[least] = _groups(*(yield from correlations(data)), least)
+    return found[least]
+
+
+_found: WeakKeyDictionary[Dataset, dict[float, list[Correlated]]] = WeakKeyDictionary()
+
+
+def _groups(names: list[str], matrix: np.ndarray, least: float) -> list[Correlated]:
     np.fill_diagonal(matrix, 0)
     linked, groups = matrix >= least, []
     left = linked.any(0)

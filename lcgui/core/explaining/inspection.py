@@ -14,12 +14,14 @@ from lcgui.core.models.knn.model import KnnModel, under_each_metric
 
 @dataclass(frozen=True, eq=False)
 class InspectedSample:
-    """A row of the data, or a picture that has no row and was resized to the data's shape."""
+    """A row of the data, a test sample, or a picture that was resized to the data's shape."""
 
     data: Dataset
     row: int | None
     picture: np.ndarray | None
     name: str
+    outside: tuple[np.ndarray, int | None] | None = None
+    """For a test sample, its (1, features) row and its code."""
 
     @classmethod
     def of_row(cls, data: Dataset, row: int) -> "InspectedSample":
@@ -29,10 +31,14 @@ class InspectedSample:
 
     @property
     def code(self) -> int | None:
+        if self.outside is not None:
+            return self.outside[1]
         return None if self.row is None else int(self.data.codes[self.row])
 
     def features(self) -> Task[np.ndarray]:
         """Return its (1, features) row."""
+        if self.outside is not None:
+            return self.outside[0]
         if self.row is not None:
             return self.data.X[self.row, None]
         assert self.picture is not None

@@ -5,6 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from lcgui.core.base.tasks import Task
+from lcgui.core.data.columns import weights_caution
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.explaining.units import strongest
 from lcgui.core.features import image
@@ -81,8 +83,8 @@ def term_names(features: tuple[str, ...], degree: int, chosen: tuple[str, ...]) 
     return replace(plain, degree=degree, chosen=chosen).term_names(features)
 
 
-def named(model: Templated, data: Dataset) -> NamedWeights:
-    """Return the weights with their terms' names. Of many terms, keep the strongest."""
+def named(model: Templated, data: Dataset, last: Templated) -> Task[NamedWeights]:
+    """Return the weights with their terms' names, those of a table by their size in `last`."""
     codes, rows = model.templates()
     preprocessor = model.preprocessor
     names = term_names(tuple(data.feature_names), preprocessor.degree, preprocessor.chosen)
@@ -92,11 +94,11 @@ def named(model: Templated, data: Dataset) -> NamedWeights:
         "To the left, it lowers it."
     )
     chosen = np.arange(len(names))
+    if len(names) > MOST_BARS or data.features > 2:
+        chosen = np.argsort(-np.abs(last.templates()[1]).max(0), kind="stable")[:MOST_BARS]
     if len(names) > MOST_BARS:
-        chosen = np.argsort(-np.abs(rows).max(0), kind="stable")[:MOST_BARS]
         caption += f" These are the {MOST_BARS} largest of {len(names):,}."
     if (model.preprocessor.scale != 1).any():
         caption += " The weights are for standardised features."
-    return NamedWeights(
-        codes, [names[term] for term in chosen], rows.T[chosen], caption + model.template_remark
-    )
+    caption = f"{caption}{model.template_remark} {(yield from weights_caution(data))}".strip()
+    return NamedWeights(codes, [names[term] for term in chosen], rows.T[chosen], caption)

@@ -1,4 +1,4 @@
-"""Writing CSV files: tables of results, and drawn points."""
+"""Writing CSV files: tables of results, submissions and drawn points."""
 
 import csv
 import io
@@ -17,6 +17,7 @@ from lcgui.core.formats.tables.class_names import label_cells
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 _RISKY = re.compile(rf"\n[\s{re.escape(''.join(_FORMULA_STARTS))}]")
+_ONE_WORD = re.compile(r"[\w.+-]*")
 _BATCH_CELLS = 3000
 
 
@@ -61,6 +62,23 @@ def _escape(value: object) -> object:
     text = str(value)
     risky = text.lstrip().startswith(_FORMULA_STARTS) or text.startswith(("\t", "\r"))
     return f"'{text}" if risky else text
+
+
+def write_submission(path: str | Path, header: Sequence[str], columns: Sequence[Sequence]) -> None:
+    """Write CSV for a program to read. An id such as -a7 stays as it is: it calls nothing."""
+
+    def cell(value: object) -> str:
+        text = str(value)
+        return (
+            text
+            if _ONE_WORD.fullmatch(text)
+            else '"{}"'.format(str(_escape(text)).replace('"', '""'))
+        )
+
+    with replacing(path) as file:
+        for rows in _batches(chain([header], zip(*columns, strict=True))):
+            lines = (",".join(map(cell, row)) + "\n" for row in rows)
+            file.write("".join(lines).encode(errors="replace"))
 
 
 def write_points(path: str | Path, data: Dataset) -> None:

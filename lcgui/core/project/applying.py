@@ -1,6 +1,6 @@
 """Applying a model to new data, for the window and for `lcgui predict`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -17,15 +17,18 @@ from lcgui.core.comparing.predictions import CODE, SUPPORT, OpenedModel, Predict
 from lcgui.core.data import ranges
 from lcgui.core.data.dataset import UNLABELLED, Dataset
 from lcgui.core.data.positive import positive_class
-from lcgui.core.document import Document
+from lcgui.core.document import Document, locking
 from lcgui.core.features import image
 from lcgui.core.learning import chunked, evaluation, registry, settings_text
 from lcgui.core.project import saved_models
 from lcgui.core.project.own_files import own_test
 from lcgui.core.project.saved_models import Description, SavedModel
+from lcgui.core.results.declaration import Result
+from lcgui.core.results.final_test import FinalTestRequest
 
 MOST_SUPPORTS = 4_000_000
 """The limit on samples times classes. Above it, only the predicted class's support is kept."""
+TRAINING_DATA_NOTE = "The model was trained on this data, so these scores are too high."
 
 
 def refit(document: Document) -> Task[SavedModel]:
@@ -35,6 +38,17 @@ def refit(document: Document) -> Task[SavedModel]:
         test = (yield from test_sets.load(document)) if test_sets.has_test(document) else None
     run = yield from registry.refit(document.data, document.settings, document.positive, test)
     return saved_models.of_run(run, document)
+
+
+def may_use_every_row(document: Document, results: Iterable[Result]) -> bool:
+    """Whether it has a test share, and that has had its final test."""
+    tests = (x for x in results if isinstance(x.request, FinalTestRequest))
+    return document.locked is not None and any(x.is_of(document.data) for x in tests)
+
+
+def refit_on_every_row(document: Document) -> Task[SavedModel]:
+    """Train on the locked rows too. They stay locked in the document, and nothing is scored."""
+    return (yield from refit((yield from locking.with_test_share(document, 0))))
 
 
 def look_note(document: Document) -> str:
@@ -134,6 +148,7 @@ def predict(
         seconds,
         tuple(notes),
         warnings=(yield from ranges.warnings((yield from saved.training_ranges()), data)),
+        label=description.layout.label or "label",
     )
     return (
         replace(predictions, notes=(*notes, *predictions.evaluation.notes))

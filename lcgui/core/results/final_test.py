@@ -4,15 +4,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.core.comparing import test_sets
 from lcgui.core.comparing.kept import KeptRun
 from lcgui.core.comparing.test_sets import FinalScore
+from lcgui.core.comparing.worst_mistakes import Mistake
 from lcgui.core.data import scores
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.document import Document, arguments
 from lcgui.core.document.choices import Choices
-from lcgui.core.learning import settings_text
+from lcgui.core.explaining.inspection import InspectedSample
+from lcgui.core.learning import evaluation, registry, settings_text
 from lcgui.core.learning.run import Run
 from lcgui.core.learning.settings import Settings
 from lcgui.core.results.declaration import Command, Request, Result
@@ -70,6 +73,36 @@ def final_test_of(run: KeptRun, results: Sequence[Result]) -> FinalScore | None:
     request = FinalTestRequest(document.settings, document.positive_class)
     found = (x for x in reversed(results) if request.reuses(x) and x.is_of(document.data))
     return None if run.outdated else next((result.value for result in found), None)
+
+
+@dataclass(frozen=True, eq=False)
+class TestedModel:
+    """A final test's model and test set, which its result does not keep."""
+
+    run: Run
+    test: Dataset
+
+    @classmethod
+    def of(cls, result: Result, document: Document) -> Task[Self]:
+        """Train the model again. Nothing is scored, so the times tested stay as they are."""
+        request, data = result.request, document.data
+        assert isinstance(request, FinalTestRequest)
+        if not result.is_of(data):
+            raise LcguiError(f"{result.remark(data)} Go back to that data to see why.")
+        test = evaluation.matched((yield from test_sets.load(document)), data)
+        if (yield from test_sets.digest(test)) != result.test:
+            raise LcguiError("The test set has changed since it was scored.")
+        return cls(
+            (yield from registry.refit(data, request.settings, request.positive, test)), test
+        )
+
+    def sample(self, mistake: Mistake) -> InspectedSample:
+        data, test, row = self.run.problem.data, self.test, mistake.row
+        if row is None or not 0 <= row < test.samples:
+            raise LcguiError("This test was saved without the place of each mistake.")
+        code = int(test.codes[row]) if test.codes[row] < len(data.classes) else None
+        picture = None if test.images is None else test.images[row]
+        return InspectedSample(data, None, picture, mistake.name, (test.X[row, None], code))
 
 
 def _in_use(settings: Settings) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from lcgui.core.document import Document, arguments
 from lcgui.core.learning import registry, settings_text
 from lcgui.core.learning.run import Run
 from lcgui.core.learning.settings import Settings
-from lcgui.core.results.declaration import Command, Request
+from lcgui.core.results.declaration import Command, Request, Result
 
 
 @dataclass(frozen=True)
@@ -55,3 +55,9 @@ class ImportanceRequest(Request):
             return None
         words = ["--importance", *arguments.option("validation", self.share)]
         return Command("train", document, self.settings, words, uses_split=True)
+
+
+def of_run(run: Run, document: Document) -> Task[Result]:
+    """Compute the result for the document's own run, without training it again."""
+    request, data = ImportanceRequest.of(document), document.data
+    return Result(request, (yield from request.run(document, None, run)), data.identity, data.name)

@@ -41,10 +41,9 @@ class Datasets(QObject):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._state = state
-        self._activity, self._checking = state.new_activity(), state.new_activity()
+        self._activity = state.new_activity()
         self._pasted: tuple[Dataset, str] | None = None
-        for activity in (self._activity, self._checking):
-            state.data_replaced.connect(activity.cancel)
+        state.data_replaced.connect(self._activity.cancel)
 
     def read(
         self, source: Path | str, options: ReadOptions | None = None, rereading: bool = False
@@ -81,20 +80,15 @@ class Datasets(QObject):
         self, source: Path | str, options: ReadOptions, rereading: bool, error: LcguiError
     ) -> None:
         if isinstance(error, formats.AmbiguousLabelError):
-            why = f"Is the label {' or '.join(error.candidates[:4])}?"
-            self._ask_for_columns(
-                source, options, rereading, why if error.candidates else str(error)
+            names = " or ".join(f"“{name}”" for name in error.candidates[:4])
+            why = f"Is the label {names}?" if names else str(error)
+            self.columns_needed.emit(
+                source, options, why, partial(self.read, source, rereading=rereading)
             )
         elif isinstance(error, opening.ChangedFileError):
             self.file_changed.emit(source, str(error))
         else:
             self.failed.emit(str(error))
-
-    def _ask_for_columns(
-        self, source: Path | str, options: ReadOptions, rereading: bool, reason: str = ""
-    ) -> None:
-        read = partial(self.read, source, rereading=rereading)
-        self.columns_needed.emit(source, options, reason, read)
 
     def bundled(self, key: str, then: Callable[[], object] = lambda: None) -> None:
         def done(document: Document) -> None:
@@ -116,15 +110,7 @@ class Datasets(QObject):
         return data.path if data.images is None and data.layout.kind == "table" else None
 
     def choose_columns(self) -> None:
-        document = self._state.document
-        if (source := self.table_source) is not None:
-            options, check = document.data.options, partial(opening.check_unchanged, document)
-            self._checking.start(
-                f"Checking {document.data.name}",
-                check,
-                lambda _: self._ask_for_columns(source, options, True),
-                partial(self._on_failed, source, options, True),
-            )
+        self._state.set_view(workspace="inspect", page="data")
 
     def relabel(self, name: str) -> None:
         self._reread(name, ())

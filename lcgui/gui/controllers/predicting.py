@@ -11,13 +11,14 @@ from PySide6.QtCore import QObject, Signal
 from lcgui.core.base import files
 from lcgui.core.base.tasks import Task
 from lcgui.core.base.words import counted, escape_undecodable
-from lcgui.core.comparing import test_sets
+from lcgui.core.comparing import submission, test_sets
 from lcgui.core.comparing.predictions import OpenedModel, Predictions
+from lcgui.core.comparing.submission import Sample
 from lcgui.core.data.dataset import Identity, fingerprinting
-from lcgui.core.document import Document
 from lcgui.core.formats.export import write_table
 from lcgui.core.learning import settings_text
 from lcgui.core.project import applying, saved_models
+from lcgui.core.project.own_files import refuse_input
 from lcgui.core.project.saved_models import SavedModel
 from lcgui.core.results.declaration import Result
 from lcgui.core.results.predictions import OpenModelRequest, PredictionsRequest
@@ -28,10 +29,9 @@ from lcgui.gui.controllers.writes import Writes
 
 T = TypeVar("T")
 
-REFITTED, ON_SCREEN = "refitted", "on screen"
+REFITTED, EVERY_ROW, ON_SCREEN = "refitted", "every row", "on screen"
 ModelChoice = str | Result
-"""The choice of a model: `REFITTED`, `ON_SCREEN`, or an opened model."""
-_TRAINING_DATA_NOTE = "The model was trained on this data, so these scores are too high."
+"""The choice of a model: `REFITTED`, `EVERY_ROW`, `ON_SCREEN`, or an opened model."""
 
 
 class Predicting(QObject):
@@ -42,8 +42,8 @@ class Predicting(QObject):
         self._state, self._training, self._scoring, self._writes = state, training, scoring, writes
         self._choice: ModelChoice | None = None
         self._shown: Result | None = None
-        self._refitted: dict[Document, SavedModel] = {}
-        """The open document's refitted model, so that saving and applying train it only once."""
+        self._refitted: dict[str, SavedModel] = {}
+        """The open document's refitted models, so that saving and applying train each only once."""
         self._opening, self.applying = state.new_activity(), state.new_activity()
         self.applying.changed.connect(self._release_input)
         state.changed.connect(self._on_document_changed)
@@ -67,9 +67,13 @@ class Predicting(QObject):
         model = settings_text.value_text("model", document.settings.model)
         rows = counted(document.data.samples, "row")
         choices: dict[ModelChoice, str] = {
-            REFITTED: f"{model}, refitted on all {rows}",
+            REFITTED: f"{model}, refitted on all {rows}"
+            + " that are not locked" * bool(document.locked),
             ON_SCREEN: f"{model}, as it is on screen",
         }
+        if applying.may_use_every_row(document, self._state.work.results):
+            rows = counted(document.whole_data.samples, "row")
+            choices[EVERY_ROW] = f"{model}, refitted on all {rows}, the locked ones too"
         for each in self.models:
             choices[each] = f"{each.data_name}: {each.value.title}"
         return choices
@@ -139,10 +143,11 @@ class Predicting(QObject):
             data = yield from applying.read(path, saved.description)
             own = "" if isinstance(choice, Result) else f" ({document.data.name})"
             if own and _same_file(data.path, document.origin.path) and not data.layout.split:
-                data = replace(data, notes=(_TRAINING_DATA_NOTE, *data.notes))
+                data = replace(data, notes=(applying.TRAINING_DATA_NOTE, *data.notes))
             found = yield from applying.predict(saved, data, model_title + own)
             found.summary, found.mistakes  # noqa: B018 (cached here, off the GUI thread)
-            if found.evaluation and test_sets.is_test_file(data.path, document):
+            is_test = choice != EVERY_ROW and test_sets.is_test_file(data.path, document)
+            if found.evaluation and is_test:
                 notes = (applying.look_note(document), *found.notes)
                 found = yield from add_look(replace(found, notes=notes))
             yield from fingerprinting(data)
@@ -160,6 +165,23 @@ class Predicting(QObject):
     def export(self, found: Predictions, path: Path) -> None:
         self._writes.start(path, lambda: write_table(path, *found.table()))
 
+    def read_sample(self, result: Result, done: Callable[[Sample | None], object]) -> None:
+        """Read the sample submission that lies beside some predictions' data, if there is one."""
+        self._opening.start(
+            "Looking for a sample submission",
+            lambda: submission.read_sample(submission.find_sample(result.source)),
+            done,
+        )
+
+    def submit(
+        self, found: Predictions, sample: Sample | None, probabilities: bool, path: Path
+    ) -> None:
+        def work() -> str:
+            refuse_input(path, {sample.path} if sample else set())
+            return submission.write(path, found, sample, probabilities)
+
+        self._writes.start(path, work, self._state.status_message.emit)
+
     def _model_job(self, choice: ModelChoice) -> Callable[[], Task[SavedModel]] | None:
         """Return a job that gives the chosen model, based on what is on screen now."""
         document, refitted = self._state.document, self._refitted
@@ -176,9 +198,10 @@ class Predicting(QObject):
         def make() -> Task[SavedModel]:
             if isinstance(choice, Result):
                 return applying.reopen(choice.value, choice.source)
-            if document not in refitted:
-                refitted[document] = yield from applying.refit(document)
-            return refitted[document]
+            if choice not in refitted:
+                refit = applying.refit_on_every_row if choice == EVERY_ROW else applying.refit
+                refitted[choice] = yield from refit(document)
+            return refitted[choice]
 
         return make
 

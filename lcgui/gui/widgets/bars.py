@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPoint, QRect, QRectF, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QRegion
+from PySide6.QtCore import QLineF, QPoint, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QRegion
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from lcgui.core.base.glossary import explained
@@ -23,9 +23,12 @@ class BarColumn:
     texts: Sequence[str]
     span: tuple[float, float]
     """The values at the two ends of the column. Bars start at 0."""
+    spreads: np.ndarray | None = None
+    """How far a thin line reaches to each side of each bar's end."""
 
 
 class _BarArea(QWidget):
+    picked = Signal(int)
     names: Sequence[TileCaption] = ()
     columns: Sequence[BarColumn] = ()
     fixed_name_width = 0
@@ -50,11 +53,20 @@ class _BarArea(QWidget):
         spare = self.width() - self.column_width() * len(self.columns)
         return min(widest + look.px(26), max(most, spare))
 
+    def _heights(self) -> tuple[int, int]:
+        """Return the height of the headings, and of a row."""
+        head = self.fontMetrics().height() + 4
+        return head, max(min((self.height() - head) // max(len(self.names), 1), look.px(36)), 1)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        head, row_height = self._heights()
+        if 0 <= (row := int(event.position().y() - head) // row_height) < len(self.names):
+            self.picked.emit(row)
+
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self.columns or not self.names:
             return
-        head, left = self.fontMetrics().height() + 4, self.name_width()
-        row_height = min((self.height() - head) // len(self.names), look.px(36))
+        (head, row_height), left = self._heights(), self.name_width()
         width = (self.width() - left) // len(self.columns)
         area, numbers = event.rect(), self.text_width()
         rows = range(max((area.top() - head) // row_height, 0), area.bottom() // row_height + 1)
@@ -85,7 +97,12 @@ class _BarArea(QWidget):
                 zero, box.y() + 0.18 * row_height, value / span * available, 0.64 * row_height
             )
             code = self.names[row].code if column.heading.code is None else column.heading.code
-            painter.fillRect(bar.normalized(), class_colour(code or 0))
+            plain = look.colours.faint
+            painter.fillRect(bar.normalized(), plain if code is None else class_colour(code))
+            if column.spreads is not None:
+                reach, y = column.spreads[row] / span * available, bar.center().y()
+                painter.setPen(look.colours.ink)
+                painter.drawLine(QLineF(bar.right() - reach, y, bar.right() + reach, y))
             side = Qt.AlignmentFlag.AlignRight
             if middle and value < 0:
                 box.setLeft(int(zero) + 5)
@@ -104,11 +121,15 @@ class Bars(QScrollArea):
     A bar has the colour of its column's class or, if that has none, of its row's.
     """
 
+    picked = Signal(int)
+    """Sent with the row that the user clicked."""
+
     def __init__(self, name: str, tip: str) -> None:
         super().__init__()
         described(self, name, tip)
         self._tip = explained(name, tip)
         self._area = _BarArea()
+        self._area.picked.connect(self.picked)
         self.note = ""
         """The text below an exported figure."""
         self.setWidget(self._area)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import (
     QAbstractTableModel,
     QEvent,
@@ -26,6 +27,21 @@ MOST_PRINTED = 60
 """The most rows of a table, or tiles of a gallery, in an exported figure."""
 _LEAST_ROWS = 3
 _NUMBER_KEYS = frozenset("0123456789+-.,")
+
+
+class LazyRows(Sequence):
+    """A sequence with a value for each of some rows. Each value is made when it is read."""
+
+    def __init__(self, rows: Sequence[int] | np.ndarray, make: Callable[[int], Any]) -> None:
+        self._rows, self._make = rows, make
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __getitem__(self, at: Any) -> Any:
+        if isinstance(at, slice):
+            return [self._make(int(each)) for each in self._rows[at]]
+        return self._make(int(self._rows[at]))
 
 
 class _TextModel(QAbstractTableModel):
@@ -90,6 +106,8 @@ class TextTable(QTableView):
 
     typed = Signal(int, int, str)
     """Sent with the row, the column and the text when the user edits a cell."""
+    keeps_names = False
+    """Whether the table scrolls, in place of shortening its first column."""
 
     def __init__(self, name: str, tip: str) -> None:
         super().__init__()
@@ -218,7 +236,8 @@ class TextTable(QTableView):
         spare = self.viewport().width() - sum(widths)
         share = max(spare, 0) // len(widths) if len(widths) > 2 else 0
         rest = [width + share for width in widths[1:]]
-        first = max(self.viewport().width() - sum(rest), min(widths[0], look.px(70)))
+        least = look.px(200 if self.keeps_names else 70)
+        first = max(self.viewport().width() - sum(rest), min(widths[0], least))
         row_height = look.px(23)
         if self._wraps and len(rest) == 1 and first + rest[0] > self.viewport().width():
             rest = [self.viewport().width() - first]

@@ -11,12 +11,12 @@ from lcgui.core.base.tasks import finish
 from lcgui.core.data.problem import Problem
 from lcgui.core.explaining import semantic_gap
 from lcgui.core.explaining.inspection import InspectedSample, NeighbourFinder, prediction_of
-from lcgui.core.explaining.mistakes import find_mistakes
 from lcgui.core.features import pictures
 from lcgui.core.features.disturbances import disturbed
 from lcgui.core.features.image import feature
 from lcgui.core.formats import bundled
 from lcgui.core.learning import registry
+from lcgui.core.learning.mistakes import find_mistakes
 from lcgui.core.learning.settings import Settings
 
 

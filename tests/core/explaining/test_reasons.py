@@ -7,11 +7,11 @@ from lcgui.core.base.tasks import finish
 from lcgui.core.data.dataset import Dataset, ReadOptions
 from lcgui.core.data.problem import Problem
 from lcgui.core.explaining.inspection import InspectedSample
-from lcgui.core.explaining.mistakes import find_mistakes
 from lcgui.core.explaining.reasons import MOST_TERMS, reasons
 from lcgui.core.features import image
 from lcgui.core.features.pictures import dataset_from_images
 from lcgui.core.learning import registry
+from lcgui.core.learning.mistakes import find_mistakes
 from lcgui.core.learning.settings import Settings
 
 

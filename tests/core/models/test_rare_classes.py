@@ -26,8 +26,8 @@ from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.grid import Grid
 from lcgui.core.data.problem import Problem
 from lcgui.core.document import Document
-from lcgui.core.explaining.mistakes import find_mistakes
 from lcgui.core.learning import registry, thresholds
+from lcgui.core.learning.mistakes import find_mistakes
 from lcgui.core.learning.run import TRAIN, VALIDATION
 from lcgui.core.learning.settings import Settings
 from lcgui.core.project import saved_models

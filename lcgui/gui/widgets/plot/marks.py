@@ -38,10 +38,14 @@ class Line:
     """For a line of scores, how far a band reaches above and below each point."""
     counts: np.ndarray | None = None
     """How many samples each point stands for. It is then a dot that grows with that number."""
+    filled: bool = False
+    """Whether the area under it is tinted."""
 
     @property
     def band(self) -> tuple[np.ndarray, np.ndarray]:
         """The lower and the upper edge of its band, within 0 to 1."""
+        if self.filled:
+            return np.zeros(len(self.y)), self.y
         spread = 0 if self.spread is None else self.spread
         return (self.y - spread).clip(0), (self.y + spread).clip(max=1)
 

@@ -189,7 +189,7 @@ class Plot(QWidget):
         for index, curve in enumerate(self._curves):
             curve.setVisible(index < len(lines))
         self._dots.show_dots(dots + _counted_dots(lines))
-        self._show_bands([line for line in lines if line.spread is not None])
+        self._show_bands([line for line in lines if line.filled or line.spread is not None])
         self._update_legend()
 
     def _show_bands(self, lines: Sequence[Line]) -> None:

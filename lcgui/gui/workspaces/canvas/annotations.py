@@ -5,6 +5,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 
 from lcgui.core.base.words import counted
+from lcgui.core.canvas import stacks
 from lcgui.core.canvas.projection import marks_only_validation
 from lcgui.gui.workspaces.canvas import overlays
 from lcgui.gui.workspaces.canvas.renderer import CanvasRenderer
@@ -37,13 +38,18 @@ def draw_notes(painter: QPainter, scene: Scene, renderer: CanvasRenderer, hint: 
     if hint:
         overlays.notice(painter, scene, viewport.height / 2, hint)
     lines = []
+    stacked = scene.stacks if renderer.frame and len(scene.stacks.rows) else None
+    if stacked:
+        lines.append(stacks.KEY.capitalize())
     if renderer.frame and renderer.frame.layers[-1].drawn:
         lines.append("Regions: predictions on this plane only")
     elif scene.models[-1] is not None and not (renderer.rendering or hint):
         lines.append("No regions: a plane cannot show this model")
     if scene.wrong is not None:
         which = "validation mistake" if marks_only_validation(document) else "mistake"
-        lines.append(f"Ringed: {counted(int(scene.wrong.sum()), which)}, using all features")
+        mistakes = f"{counted(wrong := int(scene.wrong.sum()), which)}, using all features"
+        ringed = int((scene.wrong & stacked.single).sum()) if stacked else wrong
+        lines.append(f"Ringed: {f'{ringed:,} of ' * (ringed < wrong)}{mistakes}")
     lines = lines[-1:] if len(scene.models) > 1 else lines  # there is little room in a half
     painter.setFont(overlays.small_font(painter, scene))
     line = painter.fontMetrics().height() + 9

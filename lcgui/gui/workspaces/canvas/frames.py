@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache, partial
 from time import perf_counter
 
 import numpy as np
-from PySide6.QtGui import QColor, QImage
+from PySide6.QtGui import QColor, QImage, QPainter
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task, finish, relay
@@ -18,7 +18,7 @@ from lcgui.core.learning import chunked
 from lcgui.core.learning.external_model import ExternalModelError
 from lcgui.core.learning.fitted import Model
 from lcgui.gui.widgets.theme import Colours, class_colour, rgb
-from lcgui.gui.workspaces.canvas.markers import marker_kinds, sprite
+from lcgui.gui.workspaces.canvas.markers import draw_stacks, marker_kinds, sprite
 from lcgui.gui.workspaces.canvas.scene import Scene
 
 MOST_PAINTED = 600
@@ -213,7 +213,14 @@ def _stamp_points(scene: Scene, pane: int, pixels: np.ndarray) -> None:
             sprites = np.zeros((kinds.max() + 1, *square.shape), np.uint32)
         sprites[kind] = square
     assert sprites is not None
-    shading.stamp(scene.viewport.to_pixels(scene.plane.points, scene.ratio), kinds, sprites, pixels)
+    single = scene.stacks.single if len(scene.stacks.rows) else slice(None)
+    places = scene.viewport.to_pixels(scene.plane.points[single], scene.ratio)
+    shading.stamp(places, kinds[single], sprites, pixels)
+    if len(scene.stacks.rows) and (image := FrameLayer(pixels).image()) is not None:
+        image.setDevicePixelRatio(scene.ratio)
+        with QPainter(image) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            draw_stacks(painter, scene)
 
 
 def sketch(scene: Scene) -> Frame:

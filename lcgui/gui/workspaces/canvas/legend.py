@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter
 
-from lcgui.core.canvas import shading
+from lcgui.core.canvas import shading, stacks
 from lcgui.core.canvas.resampling import LONGEST_KEY
 from lcgui.core.learning.explanation import SUPPORT_VECTORS
 from lcgui.core.learning.fitted import Editable, InstanceBased, Model
@@ -63,6 +63,8 @@ def _entries(scene: Scene, caption: str, frame: Frame | None) -> Iterator[Figure
         yield text("hollow: validation")
     if scene.wrong is not None and scene.wrong.any():
         yield text("ringed: a mistake")
+    if len(scene.stacks.rows):
+        yield text(stacks.KEY)
     shaded: list[Model]
     if frame is None:
         shaded = [x for x in scene.models if x and x.shaded]

@@ -2,15 +2,19 @@
 
 import math
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from lcgui.gui.widgets.theme import Colours, class_colour, class_shape
 from lcgui.gui.workspaces.canvas.scene import Scene
 
 HOLLOW, WRONG = 1, 2
+_MOST_NUMBERS = 80
+_CIRCLE = 360 * 16
+"""A whole turn, in the units of `drawPie`."""
 
 
 def marker_kinds(scene: Scene, pane: int) -> np.ndarray:
@@ -39,6 +43,45 @@ def draw_marker(painter: QPainter, at: QPointF, kind: int, radius: float, colour
     painter.setPen(pen)
     painter.setBrush(background if kind & HOLLOW else colour)
     painter.drawPath(class_shape(kind // 4))
+    painter.restore()
+
+
+def draw_stacks(painter: QPainter, scene: Scene) -> None:
+    """Draw the points at one place as a pie of their classes, and their number if it fits."""
+    stacks, viewport, colours = scene.stacks, scene.viewport, scene.colours
+    places, sizes = viewport.to_pixels(scene.plane.points[stacks.rows]), stacks.counts.sum(1)
+    seen = ((places > -40) & (places < (viewport.width + 40, viewport.height + 40))).all(1)
+    if not seen.any():
+        return
+    room = 0.3 * (viewport.width * viewport.height / seen.sum()) ** 0.5
+    least = max(1.25 * scene.radius, 2.5 * scene.scale)
+    most = min(room, 34 * scene.scale, least * sizes[0] ** 0.5)
+    radii = np.maximum(most * (sizes / sizes[0]) ** 0.5, least)[seen]
+    boxes = [
+        QRectF(x - r, y - r, 2 * r, 2 * r) for (x, y), r in zip(places[seen], radii, strict=True)
+    ]
+    painter.save()
+    for box, counts in zip(boxes, stacks.counts[seen], strict=True):
+        codes = np.flatnonzero(counts).tolist()
+        if len(codes) == 1:
+            draw_marker(painter, box.center(), 4 * codes[0], box.width() / 2, colours)
+            continue
+        painter.setPen(QPen(QColor(colours.surface), min(box.width() / 25, 1)))
+        ends = (_CIRCLE * np.cumsum([0, *counts[codes]]) // counts.sum()).tolist()
+        for code, (start, end) in zip(codes, pairwise(ends), strict=True):
+            painter.setBrush(class_colour(code, colours))
+            painter.drawPie(box, _CIRCLE // 4 - start, start - end)
+    font = painter.font()
+    font.setPixelSize(round(11.5 * scene.scale))
+    painter.setFont(font)
+    painter.setPen(QColor(colours.ink))
+    metrics, taken = painter.fontMetrics(), boxes[: 4 * _MOST_NUMBERS]
+    for box, size in zip(boxes[:_MOST_NUMBERS], sizes[seen].tolist(), strict=False):
+        text = QRectF(0, 0, metrics.horizontalAdvance(f"{size:,}"), metrics.capHeight() + 2)
+        text.moveCenter(QPointF(box.right() + 2 + text.width() / 2, box.center().y()))
+        if not any(map(text.intersects, taken)):
+            taken.append(text)
+            painter.drawText(text.bottomLeft() - QPointF(0, 1), f"{size:,}")
     painter.restore()
 
 

@@ -1,5 +1,6 @@
 """Paints a scene with any QPainter: on the screen, into a PNG, or as SVG."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 
@@ -7,12 +8,19 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
+from lcgui.core.base.words import shortened
 from lcgui.core.canvas.viewport import ticks
 from lcgui.core.explaining import phrases
 from lcgui.core.learning.explanation import Explanation
 from lcgui.gui.workspaces.canvas import overlays
 from lcgui.gui.workspaces.canvas.frames import MOST_PAINTED, Frame, FrameLayer
-from lcgui.gui.workspaces.canvas.markers import draw_marker, marker_kinds, sprite, sprite_image
+from lcgui.gui.workspaces.canvas.markers import (
+    draw_marker,
+    draw_stacks,
+    marker_kinds,
+    sprite,
+    sprite_image,
+)
 from lcgui.gui.workspaces.canvas.scene import Scene
 
 Align = Qt.AlignmentFlag
@@ -63,6 +71,7 @@ def paint(
         stamped = frame.stamped if frame else len(scene.plane.points) > MOST_PAINTED
         if not stamped and (exported or len(scene.plane.points) <= 2 * MOST_PAINTED):
             _points(painter, scene, pane, layer.emphasis.sizes if current else None, exported)
+            draw_stacks(painter, scene)
         overlays.margins(painter, scene, layer.emphasis)
         overlays.score_lines(painter, scene, layer.emphasis)
         if current and layer.emphasis.lit is not None:
@@ -119,6 +128,7 @@ def _points(
     viewport, ratio, radius = scene.viewport, scene.ratio, scene.radius
     places = viewport.to_pixels(scene.plane.points)
     seen = ((places > -30) & (places < (viewport.width + 30, viewport.height + 30))).all(1)
+    seen &= scene.stacks.single
     places, kinds = places[seen], marker_kinds(scene, pane)[seen].tolist()
     radii = np.full(len(places), radius) if sizes is None else radius * sizes[seen]
     order = np.argsort(-radii, kind="stable")
@@ -143,24 +153,36 @@ def _points(
 
 def _axes(painter: QPainter, scene: Scene, area: QRectF) -> None:
     viewport, scale = scene.viewport, scene.scale
-    left, right, top, bottom = viewport.bounds
+    (left, right, top, bottom), (across, up) = viewport.bounds, scene.plane.categories
     painter.save()
     painter.setFont(overlays.small_font(painter, scene))
     painter.setPen(QPen(QColor(scene.colours.muted), 1))
     metrics = painter.fontMetrics()
     line = metrics.height()
-    for value, text in ticks(left, right, area.width() / (90 * scale)):
+    for value, text in _ticks(across, left, right, area.width() / (90 * scale)):
         x, half = viewport.to_pixels(np.array([value, 0]))[0], metrics.horizontalAdvance(text) / 2
         if 34 * scale < x - half and x + half < area.width() - 2:
             painter.drawLine(QLineF(x, area.bottom(), x, area.bottom() - 4))
             painter.drawText(QPointF(x - half, area.bottom() - 7), text)
-    for value, text in ticks(bottom, top, area.height() / (70 * scale)):
+    for value, text in _ticks(up, bottom, top, area.height() / (70 * scale), 4):
         y = viewport.to_pixels(np.array([0, value]))[1]
         if 50 * scale < y < area.bottom() - 1.6 * line:
             # The number stands above its tick, since a tick beside it looks like a minus sign.
             painter.drawLine(QLineF(0, y, 8 * scale, y))
             painter.drawText(QPointF(3 * scale, y - 4 * scale), text)
     painter.restore()
+
+
+def _ticks(
+    categories: Sequence[str], low: float, high: float, room: float, closer: int = 1
+) -> Sequence[tuple[float, str]]:
+    """Return an axis's ticks. Categories' names may stand some times `closer` than numbers."""
+    if not categories:
+        return ticks(low, high, room)
+    each = room * closer / (high - low)
+    every = math.ceil(1 / (each if closer > 1 else 3 * each))
+    letters = 20 if closer > 1 else int(np.clip(13 * each * every, 4, 30))
+    return [(at, shortened(name, letters)) for at, name in enumerate(categories)][::every]
 
 
 def _axis_titles(painter: QPainter, scene: Scene, area: QRectF, exported: bool) -> None:

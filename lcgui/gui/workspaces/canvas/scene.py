@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from lcgui.core.canvas.projection import Plane
+from lcgui.core.canvas.stacks import Stacks
 from lcgui.core.canvas.viewport import Viewport
 from lcgui.core.document import Document
 from lcgui.core.document.view import Window
@@ -51,6 +52,10 @@ class Scene:
         panes = len(self.models)
         width = (self.size[0] - GAP * (panes - 1)) // panes
         return Viewport(self.window, max(width, 1), max(self.size[1], 1))
+
+    @property
+    def stacks(self) -> Stacks:
+        return self.plane.stacked(self.document.data.codes)
 
     def left(self, pane: int) -> float:
         """A pane's left edge, on a whole device pixel."""

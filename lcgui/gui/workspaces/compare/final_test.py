@@ -5,10 +5,8 @@ Viewing one again does not score the test set again.
 
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget
 
-from lcgui.core.base.words import counted
 from lcgui.core.comparing import test_sets
 from lcgui.core.comparing.test_sets import FinalScore
 from lcgui.core.document import locking
@@ -20,12 +18,11 @@ from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.writes import Writes
 from lcgui.gui.widgets.basic import Segmented, button, card, column, group, label, row, set_role
 from lcgui.gui.widgets.empty_page import EmptyPage
-from lcgui.gui.widgets.gallery import Gallery, Tile, TileCaption
 from lcgui.gui.widgets.plot import Line, Plot
-from lcgui.gui.widgets.table import TextTable
 from lcgui.gui.widgets.theme import class_colour
 from lcgui.gui.workspaces.compare import reliability
 from lcgui.gui.workspaces.compare.results import ResultsPage
+from lcgui.gui.workspaces.compare.test_mistakes import MistakesView
 from lcgui.gui.workspaces.panels.data_buttons import choose_test
 from lcgui.gui.workspaces.panels.final_test import FinalTestView
 
@@ -36,50 +33,13 @@ _UNTESTED = (
 _NO_TEST_SET = "This data has no test set.\nIt is best to make one before you choose any settings."
 
 
-class MistakesView(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        tip = "The most confident mistakes on the test set."
-        self.heading = label(role="muted")
-        self.table, self.gallery = (
-            TextTable("Test mistakes", tip),
-            Gallery("Test mistakes", tip, 124),
-        )
-        column(self.heading, (self.table, 1), (self.gallery, 1), on=self, spacing=4)
-
-    def show_result(self, result: FinalScore) -> None:
-        names = result.evaluation.class_names
-        pictured = [each for each in result.mistakes if each.pixels]
-        shown = len(pictured or result.mistakes)
-        text = f"{shown} of " * (shown < result.wrong) + counted(result.wrong, "mistake")
-        self.heading.setText(text + ", the most confident first" * (result.wrong > 1))
-        self.table.setVisible(not pictured)
-        self.gallery.setVisible(bool(pictured))
-        rows = [(x.name, names[x.actual], names[x.predicted]) for x in result.mistakes]
-        self.table.show_rows(("sample", "true class", "predicted"), rows)
-
-        def tile(place: int) -> Tile:
-            name, actual, called = rows[place]
-            captions = (
-                TileCaption(name.rpartition("/")[2], colour="muted"),
-                TileCaption(f"is {actual}", pictured[place].actual),
-                TileCaption(
-                    f"predicted {called}", colour="warning", elide=Qt.TextElideMode.ElideRight
-                ),
-            )
-            tip = f"{name} is {actual}, but the model predicted {called}."
-            return Tile(pictured[place].picture, captions, tip)
-
-        self.gallery.show_tiles(len(pictured), tile)
-
-
 class FinalTestPage(ResultsPage):
     file_name, kind = "final test", FinalTestRequest
 
     def __init__(self, state: State, writes: Writes, scoring: Scoring, datasets: Datasets) -> None:
         super().__init__(state, writes)
         self.curve = Plot("Test precision-recall curve", "The test set, at every threshold.")
-        self.mistakes = MistakesView()
+        self.mistakes = MistakesView(state)
         self.diagram, figures = reliability.ReliabilityDiagram(), QStackedWidget()
         figures.addWidget(self.curve)
         figures.addWidget(self.diagram)
@@ -123,7 +83,7 @@ class FinalTestPage(ResultsPage):
         if shown := self.result:
             score = chosen_score(self._state.work.results, shown.data)
             self.scores_view.show_result(self.value, score)
-            self.mistakes.show_result(self.value)
+            self.mistakes.show_result(shown)
             self._draw_curves(self.value)
             self.note.setText(shown.remark(document.data))
         else:

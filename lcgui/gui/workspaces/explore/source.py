@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from lcgui.core.base.glossary import explained
+from lcgui.core.canvas.projection import axis_names
 from lcgui.core.data.dataset import Dataset
 from lcgui.gui.controllers.datasets import Datasets
 from lcgui.gui.controllers.state import State
@@ -28,13 +29,16 @@ class SourcePanel(QWidget):
         super().__init__()
         self._state, self._datasets = state, datasets
         self._data: Dataset | None = None
+        self._names: list[str] = []
         self.name = ElidedLabel()
         self.notes = described(QPlainTextEdit(), "Notes on the data", "How the data was read.")
         self.notes.setReadOnly(True)
         self.notes.setTabChangesFocus(True)
         set_role(self.notes, "notes")
         self.columns = button(
-            "Data table…", "See each column, and choose those in use.", datasets.choose_columns
+            "Data table…",
+            "See each column by class, and choose those in use.",
+            datasets.choose_columns,
         )
         self.label = Choice("Label", "The column that holds each sample's class.")
         self.label.chosen.connect(datasets.relabel)
@@ -57,7 +61,8 @@ class SourcePanel(QWidget):
         if feature is None:
             self._state.set_view(axes=None, window=None)
             return
-        axes = list(self._state.view.axes or (0, 1))
+        other = next((at for at, name in enumerate(self._names) if name != self._names[0]), 1)
+        axes = list(self._state.view.axes or (0, other))
         if axes[1 - axis] == feature:
             axes[1 - axis] = axes[axis]
         axes[axis] = feature
@@ -69,7 +74,7 @@ class SourcePanel(QWidget):
             self._data = None
             return
         readable, chosen = self._datasets.table_source is not None, data.layout.label
-        self.columns.setVisible(readable)
+        self.columns.setVisible(data.images is None)
         self._labelling.setVisible(data.layout.kind == "table" and data.bundled is None)
         self.label.offer({name: name for name in (*data.label_choices, chosen) if name})
         self.label.show_value(chosen)
@@ -84,8 +89,13 @@ class SourcePanel(QWidget):
             self.notes.setVisible(bool(data.notes))
             choosable = data.features > 2 and data.images is None
             self._axes.setVisible(choosable)
-            names = dict(enumerate(data.feature_names[:MOST_AXES_LISTED])) if choosable else {}
+            self._names = axis_names(data) if choosable else []
+            firsts = {
+                name: at for at, name in reversed([*enumerate(self._names[:MOST_AXES_LISTED])])
+            }
+            names = dict(sorted((at, name) for name, at in firsts.items()))
             self.across.offer({None: "component 1 (PCA)", **names})
             self.up.offer({None: "component 2 (PCA)", **names})
-        self.across.show_value(axes and axes[0])
-        self.up.show_value(axes and axes[1])
+        for place, choice in enumerate((self.across, self.up)):
+            chosen_axis = axes and self._names and self._names.index(self._names[axes[place]])
+            choice.show_value(chosen_axis if self._names else None)

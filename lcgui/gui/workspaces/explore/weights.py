@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.core.canvas import lines
+from lcgui.core.data.columns import weights_caution
 from lcgui.core.explaining.arithmetic import Calculation, loss_sum, worked_update
 from lcgui.core.learning.fitted import Editable
 from lcgui.core.learning.run import Run
@@ -132,4 +133,6 @@ def _calculate(
 ) -> Task[tuple[Calculation, Calculation | None]]:
     """Compute the steps of the loss and, if a class is given, of the update."""
     loss = yield from loss_sum(run, iteration, done)
+    if caution := (yield from weights_caution(run.problem.data)):
+        loss = replace(loss, note=f"{loss.note} {caution}".strip())
     return loss, None if code is None else (yield from worked_update(run, iteration, done, code))

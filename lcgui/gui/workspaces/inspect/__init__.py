@@ -1,4 +1,4 @@
-"""Inspect: why this prediction?"""
+"""Inspect: what is in the data, and why this prediction?"""
 
 from PySide6.QtWidgets import QWidget
 
@@ -14,12 +14,14 @@ def _build(controllers: Controllers) -> QWidget:
 
 WORKSPACE = WorkspaceSpec(
     "Inspect",
-    "Why this prediction? See neighbours, weights and mistakes, and predict new data",
+    "What is in the data, and why this prediction? See columns, weights and mistakes",
     "Ctrl+3",
     _build,
     {
+        "data": Tab("Data table", "Each column: how it is read, and its values by class."),
         "sample": Tab("Neighbours", "The training samples nearest to the selected one."),
         "templates": Tab("Weights", "What the model has learnt about each class."),
+        "importance": Tab("Importance", "Which columns the model needs, and how it uses them."),
         "mistakes": Tab("Mistakes", "The samples that the model gets wrong."),
         "why": Tab("Why", "Why the model gives the selected sample its prediction."),
         "gap": Tab("Semantic gap", "Shift, rotate or darken a picture, and watch the prediction."),

@@ -1,11 +1,7 @@
 """The sample's nearest training samples under L1 and L2, above every sample to pick from."""
 
 from functools import partial
-from pathlib import PurePosixPath
 
-from PySide6.QtCore import Qt
-
-from lcgui.core.data.dataset import Dataset
 from lcgui.core.explaining.inspection import (
     InspectedSample,
     NeighbourFinder,
@@ -22,25 +18,12 @@ from lcgui.gui.widgets.gallery import Gallery, Tile, TileCaption
 from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.inspect.panel import InspectPanel
 from lcgui.gui.workspaces.inspect.picker import SamplePicker
+from lcgui.gui.workspaces.panels.why_view import sample_tile
 
 MOST_IN_A_ROW, MOST_VOTERS = 10, 200
 """The most neighbours shown: `MOST_IN_A_ROW` usually, and `MOST_VOTERS` if they vote."""
 _TILE_WIDTH = 76
 _METRICS = {"l1": "the sum of absolute differences", "l2": "the straight-line distance"}
-
-
-def sample_tile(data: Dataset, row: int, *more: TileCaption, marked: bool = False) -> Tile:
-    """Make a sample's tile, with its class and file. If it is no picture, its number is shown."""
-    subject = InspectedSample.of_row(data, row)
-    code = int(data.codes[row])
-    captions = (TileCaption(data.class_names[code], code), *more)
-    tip = ", ".join([subject.name, *(caption.text for caption in captions)])
-    if subject.picture is None:
-        captions = (TileCaption(f"no. {data.sample_number(row):,}", colour="muted"), *captions)
-    elif data.files:
-        stem = PurePosixPath(subject.name).stem  # numbered files differ at its end
-        captions = (TileCaption(stem, colour="muted", elide=Qt.TextElideMode.ElideLeft), *captions)
-    return Tile(subject.picture, captions, tip, marked)
 
 
 class NeighboursPanel(InspectPanel):

@@ -3,12 +3,9 @@
 Only the visible rows are formatted as text.
 """
 
-from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from lcgui.core.base.path_names import folder_prefix
@@ -32,7 +29,7 @@ from lcgui.gui.widgets.basic import (
 )
 from lcgui.gui.widgets.empty_page import EmptyPage
 from lcgui.gui.widgets.files import choose_target
-from lcgui.gui.widgets.table import TextTable
+from lcgui.gui.widgets.table import LazyRows, TextTable
 from lcgui.gui.widgets.term_choice import TermChoice
 from lcgui.gui.workspaces.panels import model_files
 
@@ -41,21 +38,6 @@ _HINT = (
     "Predict the classes of new data. Choose it, or drop it here.\n"
     "If the new data has labels, the predictions are also scored."
 )
-
-
-class _LazyRows(Sequence):
-    """A sequence with a value for each of some rows. Each value is made when it is read."""
-
-    def __init__(self, rows: Sequence[int] | np.ndarray, make: Callable[[int], Any]) -> None:
-        self._rows, self._make = rows, make
-
-    def __len__(self) -> int:
-        return len(self._rows)
-
-    def __getitem__(self, at: Any) -> Any:
-        if isinstance(at, slice):
-            return [self._make(int(each)) for each in self._rows[at]]
-        return self._make(int(self._rows[at]))
 
 
 class PredictionsPage(QWidget):
@@ -84,6 +66,10 @@ class PredictionsPage(QWidget):
         self.part.show_value("all")
         self.part.chosen.connect(self.refresh)
         self.export = button("Export CSV…", "Save every prediction as a table.", self._export)
+        tip = (
+            "Save only each sample's id and its label or probability, as a competition wants them."
+        )
+        self.submission = button("Submission…", tip, self._submit)
         self.remove = button("Remove", "Take these predictions out of the project.", self._remove)
         self.summary, self.notes = label(wrap=True), ElidedLabel()
         self.warnings = label(role="warning", wrap=True)
@@ -92,7 +78,7 @@ class PredictionsPage(QWidget):
         self._apply_buttons = group(row(self.to_file, self.to_folder))
         self._stack = QStackedWidget()
         self._stack.addWidget(self._empty_view)
-        chooser = row((self.results, 1), self.part, self.export, self.remove)
+        chooser = row((self.results, 1), self.part, self.export, self.submission, self.remove)
         texts = self.summary, self.warnings, self.notes
         self._stack.addWidget(group(chooser, *texts, (self.table, 1)))
         models = (
@@ -176,9 +162,9 @@ class PredictionsPage(QWidget):
             map(found.support_title, found.known) if lists_all_classes else [found.support_title()]
         )
         rows = found.mistakes if part == "mistakes" else range(found.samples)
-        codes = _LazyRows(rows, lambda at: int(found.predicted[at]))
+        codes = LazyRows(rows, lambda at: int(found.predicted[at]))
         user_names = [found.id_name or "", *names]
-        self.table.show_rows(header, _LazyRows(rows, cells), codes, user_names=user_names)
+        self.table.show_rows(header, LazyRows(rows, cells), codes, user_names=user_names)
         self.table.scrollToTop()
 
     def _close(self) -> None:
@@ -188,6 +174,10 @@ class PredictionsPage(QWidget):
     def _remove(self) -> None:
         if shown := self._predicting.shown:
             self._predicting.remove(shown)
+
+    def _submit(self) -> None:
+        if shown := self._predicting.shown:
+            model_files.save_submission(self, self._predicting, shown)
 
     def _export(self) -> None:
         if shown := self._predicting.shown:

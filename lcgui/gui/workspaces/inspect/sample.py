@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QSpinBox, QWidget
 
 from lcgui.core.base.glossary import explained
 from lcgui.core.explaining.inspection import InspectedSample, Prediction, prediction_of
+from lcgui.core.formats.column_text import sample_cells
 from lcgui.core.learning.explanation import number
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
@@ -22,7 +23,7 @@ from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.inspect.panel import InspectPanel
 from lcgui.gui.workspaces.inspect.picker import SamplePicker
 
-MOST_FEATURES_LISTED = 200
+MOST_COLUMNS_LISTED = 200
 _PATCH = 4
 """The side, in pixels, of the part of a picture whose numbers are shown."""
 
@@ -158,11 +159,8 @@ class SamplePanel(InspectPanel):
             self.number.setValue(place)
             self.number.blockSignals(False)
         if subject is not None and subject.picture is None:
-            values = data.X[subject.row, :MOST_FEATURES_LISTED]
-            texts = ["missing" if np.isnan(value) else f"{value:.6g}" for value in values]
-            self.values.show_rows(
-                ("feature", "value"), list(zip(data.feature_names, texts, strict=False))
-            )
+            cells = sample_cells(data, subject.row or 0, MOST_COLUMNS_LISTED)
+            self.values.show_rows(("column", "value"), list(cells.items()))
         if subject is None or model is None:
             self.drop_results()
             self.set_caption("")
@@ -178,7 +176,8 @@ class SamplePanel(InspectPanel):
         part = "validation" if self.state.document.validates[subject.row] else "training"
         true = TileCaption(f"is {self.data.class_names[subject.code]}", subject.code)
         file = [TileCaption(subject.name)] if self.data.files else []
-        return [*file, TileCaption(f"A {part} sample", colour="muted"), true]
+        whose = f"{subject.name}, a" if self.data.ids and not file else "A"
+        return [*file, TileCaption(f"{whose} {part} sample", colour="muted"), true]
 
     def _show(self, subject: InspectedSample, prediction: Prediction) -> None:
         names, predicted = subject.data.class_names, prediction.predicted

@@ -7,6 +7,7 @@ from pathlib import Path
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from lcgui.core.comparing import importance
 from lcgui.core.formats.images.image_file import is_picture
 from lcgui.core.learning.registry import learner
 from lcgui.core.project import SUFFIX
@@ -17,8 +18,10 @@ from lcgui.gui.widgets.empty_page import EmptyPage
 from lcgui.gui.widgets.scrolling import scrolling_column, show_page, stack_if
 from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.declaration import Tab, hide_tabs, tabs
+from lcgui.gui.workspaces.inspect.data_table import DataTablePage
 from lcgui.gui.workspaces.inspect.feature_comparison import FeatureComparisonPanel
 from lcgui.gui.workspaces.inspect.gap import GapPanel
+from lcgui.gui.workspaces.inspect.importance import ImportancePanel
 from lcgui.gui.workspaces.inspect.mistakes import MistakesPanel
 from lcgui.gui.workspaces.inspect.neighbours import NeighboursPanel
 from lcgui.gui.workspaces.inspect.picker import SamplePicker
@@ -53,7 +56,12 @@ class InspectWorkspace(QWidget):
             state, training, self.picker, controllers.datasets
         )
         self._pages = QStackedWidget()
-        panels = (self.neighbours, self.templates, self.mistakes, self.why, self.gap)
+        self.data_table = DataTablePage(state, controllers.datasets)
+        self.importance = ImportancePanel(state, training)
+        panels = (
+            self.data_table, self.neighbours, self.templates, self.importance, self.mistakes,
+            self.why, self.gap,
+        )  # fmt: skip
         self.empty = EmptyPage(NO_SAMPLES, add_points_button(state))
         for panel in (*panels, self.predictions, self.feature_comparison, self.empty):
             self._pages.addWidget(panel)
@@ -80,9 +88,11 @@ class InspectWorkspace(QWidget):
         data, settings = self._state.document.data, self._state.document.settings
         kind, pictures = learner(settings.model), data.images is not None
         applies = {
+            "data": not pictures,
             "templates": kind.has_weights,
+            "importance": importance.applies(data),
             "mistakes": True,
-            "why": kind.explains_samples or kind.warm_starts or kind.voters(settings),
+            "why": True,
             "gap": pictures,
             "features": pictures,
         }
@@ -102,7 +112,6 @@ class InspectWorkspace(QWidget):
         if page in hidden or page not in (*self.tabs.buttons, "features"):
             page = "sample"
         hide_tabs(self.tabs, hidden)
-        self.mistakes.why.setVisible("why" not in hidden)
         self.tabs.show_value("sample" if page == "features" else page)  # it has no tab of its own
         if page == "sample" and not self._state.document.data.samples:
             page = "empty"
@@ -118,8 +127,9 @@ class InspectWorkspace(QWidget):
     def _refresh(self) -> None:
         page = self._pages.currentWidget()
         needs_height = page in (self.gap, self.feature_comparison) and self._state.presenting
-        follows_model = page not in (self.predictions, self.empty)
-        self.playback_controls.setVisible(follows_model and not needs_height)
+        follows_model = page not in (self.data_table, self.predictions, self.empty)
+        follows_step = follows_model and page is not self.importance
+        self.playback_controls.setVisible(follows_step and not needs_height)
         self._side.setVisible(follows_model)
         self._model_card.setVisible(self.controls.isVisibleTo(self._model_card))
         narrow = self.window().width() < 940

@@ -6,10 +6,13 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from lcgui.core.base.words import counted
+from lcgui.core.comparing.predictions import Predictions
+from lcgui.core.comparing.submission import Sample
 from lcgui.core.learning import external_model
 from lcgui.core.learning.registry import learner
 from lcgui.core.project.saved_models import SUFFIX
-from lcgui.gui.controllers.predicting import ON_SCREEN, REFITTED, Predicting
+from lcgui.core.results.declaration import Result
+from lcgui.gui.controllers.predicting import EVERY_ROW, ON_SCREEN, REFITTED, Predicting
 from lcgui.gui.controllers.state import State
 from lcgui.gui.widgets.basic import ask
 from lcgui.gui.widgets.files import choose_file, choose_folder, choose_target
@@ -40,9 +43,37 @@ def save_model(parent: QWidget, state: State, predicting: Predicting) -> None:
             ("As on screen…", ON_SCREEN, "As on screen: with the weights that you set by hand."),
             ("Refitted…", REFITTED, f"{refitted} It starts from zero, without your weights."),
         ]
+    if EVERY_ROW in predicting.choices:
+        every = f"On every row: trained anew on all {document.whole_data.samples:,} rows"
+        options.append(("On every row…", EVERY_ROW, f"{every}. The test share stays locked."))
     text = "\n\n".join(["Which model is to be saved?", *(words for _, _, words in options)])
     answers = {caption: partial(choose, choice) for caption, choice, _ in options}
     ask(parent.window(), text, {**answers, "Cancel": None})
+
+
+def save_submission(parent: QWidget, predicting: Predicting, result: Result) -> None:
+    """Ask whether a submission gives labels or probabilities, and where it goes."""
+    found: Predictions = result.value
+
+    def choose(sample: Sample | None, probabilities: bool) -> None:
+        write = partial(predicting.submit, found, sample, probabilities)
+        choose_target(parent, "Save the submission", "submission", {"csv": "CSV table"}, write)
+
+    def offer(sample: Sample | None) -> None:
+        text, wanted = "No sample_submission.csv lies beside the data.", False
+        if sample is not None:
+            wanted = sample.wants_probabilities(found)
+            held = "probabilities" if wanted else "labels"
+            text = f"The file will follow {sample.path.name}, which seems to hold {held}."
+        text += "\n\nGive labels for a competition that scores accuracy or F1, and probabilities "
+        text += "for one that scores AUC or log loss."
+        answers = {
+            "Probabilities…" if each else "Labels…": partial(choose, sample, each)
+            for each in (wanted, not wanted)
+        }
+        ask(parent.window(), text, {**answers, "Cancel": None})
+
+    predicting.read_sample(result, offer)
 
 
 def open_model(parent: QWidget, predicting: Predicting) -> None:

@@ -61,7 +61,7 @@ class TemplatesPanel(ModelPanel):
             names = [TileCaption(name) for name in first.names]
         assert isinstance(model, Templated) and isinstance(last, Templated)
         if not self._as_pictures:
-            work = partial(templates.named, model, data)
+            work = partial(templates.named, model, data, last)
             self.query.ask(key, work, partial(self._show_bars, names))
         else:
             draw = partial(templates.template_pictures, model, data, last)

@@ -1,0 +1,35 @@
+"""Writing a sample's features as the cells that they came from."""
+
+from itertools import islice
+
+import numpy as np
+
+from lcgui.core.data.columns import columns_of, values_of
+from lcgui.core.data.dataset import Column, Dataset
+from lcgui.core.formats.tables import dates
+
+MISSING = "missing"
+
+
+def value_text(column: Column, value: float) -> str:
+    """Write one of `columns.values_of`."""
+    if np.isnan(value):
+        return MISSING
+    if column.categories is not None:
+        return column.categories[int(value)] if value >= 0 else "a new category"
+    if column.dates is not None:
+        return dates.to_text(float(value))
+    return f"{value:.0f}" if value == round(value) and abs(value) < 1e15 else f"{value:.6g}"
+
+
+def sample_cells(data: Dataset, row: int, most: int) -> dict[str, str]:
+    """Return a sample's values in the first `most` columns. Text is given as its known words."""
+    cells = {}
+    for column, span in islice(columns_of(data).items(), most):
+        features = data.X[row, None, span]
+        if column.words is None:
+            cells[column.name] = value_text(column, float(values_of(column, features)[0]))
+        else:
+            counts = features[0, : len(column.words)]
+            cells[column.name] = " ".join(column.words[at] for at in np.flatnonzero(counts))
+    return cells
