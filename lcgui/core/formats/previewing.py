@@ -14,6 +14,7 @@ from lcgui.core.formats.tables.choosing import roles
 from lcgui.core.formats.tables.choosing.previews import Preview, preview_of
 from lcgui.core.formats.tables.encoding import samples
 from lcgui.core.formats.tables.encoding.hiding import without_test_rows
+from lcgui.core.formats.tables.schema import is_id_name
 from lcgui.core.formats.tables.table import Table
 
 
@@ -36,4 +37,6 @@ def read_cells(path: Path, count: int) -> Task[tuple[list[str] | None, list[list
     table, columns = (yield from _table(path, ReadOptions())), []
     for at in range(min(count, table.width)):
         columns.append(list((yield from samples._ids(table, at, np.ones(table.rows, bool))).values))
+    if table.schema.names is None and is_id_name(columns[0][0]):  # as in id,0,1,2
+        return table.texts(0), [column[1:] for column in columns]
     return table.schema.names, columns
