@@ -10,6 +10,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import psutil
 
 from benchmarks.harness import Row, full_size_pedestrians, public_data, race, scratch
@@ -24,6 +25,14 @@ _TABLE = """
 import sys, pandas
 table = pandas.read_csv(sys.argv[1], header=None)
 X, y = table.iloc[:, :-1], table.iloc[:, -1]
+"""
+_WORDS = """
+import sys, pandas
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import LogisticRegression
+table = pandas.read_csv(sys.argv[1])
+X = CountVectorizer(max_features=1000).fit_transform(table["message"])
+LogisticRegression(max_iter=800).fit(X, table["label"])
 """
 _SCORE = """
 from sklearn.metrics import classification_report
@@ -91,6 +100,17 @@ def first_train(path: Path, size: str, model: str) -> Row:
     return Row(f"First lcgui train, {model}, {size}", first, later, "a later one")
 
 
+def word_counts(count: int = 50_000) -> Row:
+    """Train on synthetic messages of 20 words. The classes differ in their rarer words."""
+    random, path = np.random.default_rng(0), scratch() / "messages.csv"
+    letters = random.choice(list("abcdefghijklmnopqrstuvwxyz"), (20_000, 6))
+    words, labels = np.array(list(map("".join, letters))), np.arange(count) % 2
+    ranks = random.zipf(1.2, (count, 20))
+    texts = map(" ".join, words[(ranks + labels[:, None] * (ranks % 50 == 0)) % len(words)])
+    path.write_text("message,label\n" + "".join(map("{},{}\n".format, texts, labels)), "utf-8")
+    return beside(f"lcgui train, {count:,} messages", ("train", path), (_WORDS, path), turns=2)
+
+
 def run() -> Iterator[Row]:
     os.environ["LCGUI_COUNTS"] = str(scratch() / "counts")
     yield Row("lcgui --help", *race(partial(python, "-m", "lcgui", "--help")))
@@ -103,6 +123,7 @@ def run() -> Iterator[Row]:
         yield beside(f"lcgui sweep of 5 k, {size}", sweep, (SWEEP, path))
         for model in ("logistic", "softmax", "svm", "knn", "boosted", "network"):
             yield first_train(path, size, model)
+    yield word_counts()
     train, test = (full_size_pedestrians() / name for name in ("all_train_data", "test_data"))
     command = ("train", train, "--test", test)
     yield beside("lcgui train --test, 13,660 × 2,330", command, (PEDESTRIANS, train, test), turns=1)

@@ -11,13 +11,15 @@ import numpy as np
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.pacing import run_workers, slices
-from lcgui.core.base.tasks import Task
+from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.base.words import counted
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.groups import Groups
 
 _FIRST_COLUMNS, _CHUNK_VALUES = 4, 100_000
 _SAMPLED_VALUES, _LEAST_SAMPLED_ROWS = 200_000, 2_000
+_MOST_TEXTS_BY_CHANCE = 0.001
+"""If more texts than this are expected to have all of a text's words, it has too common words."""
 
 
 def with_copies_grouped(data: Dataset) -> Task[Dataset]:
@@ -36,6 +38,7 @@ def with_copies_grouped(data: Dataset) -> Task[Dataset]:
 
 def _groups_with_copies(data: Dataset) -> Task[Groups | None]:
     rows, hashes = yield from _repeating_rows([_values(data)])
+    rows, hashes = yield from _without_common_texts(data, rows, hashes)
     repeats = int(np.count_nonzero(np.diff(np.sort(hashes)) == 0))
     if not (repeats and _is_beyond(repeats, _repeats_by_chance(data))):
         return data.groups
@@ -52,6 +55,7 @@ def training_rows(data: Dataset, test: Dataset | None) -> Task[np.ndarray]:
     if test is None or data.options.group == "none":
         return rows
     repeating, hashes = yield from _repeating_rows([_values(data), _values(test)])
+    repeating, hashes = yield from _without_common_texts(data, repeating, hashes)
     found, own = np.zeros(data.samples, bool), repeating < data.samples
     found[repeating[own]] = np.isin(hashes[own], hashes[~own])
     count = int(found.sum())
@@ -73,6 +77,24 @@ def left_out_notes(data: Dataset, trained: int) -> list[str]:
     return [f"Left out of training: {count} that the test set also has."] * (trained < data.samples)
 
 
+def _without_common_texts(
+    data: Dataset, rows: np.ndarray, hashes: np.ndarray
+) -> Task[tuple[np.ndarray, np.ndarray]]:
+    """Drop the rows whose words are so few or so common that other texts may have equal counts.
+
+    None is dropped if the other columns alone tell the samples apart. Rows past the data stay.
+    """
+    words, telling = data.layout.word_features, np.ones(len(rows), bool)
+    if len(words) and _chances(data, with_words=False).mean() * data.samples > 0.1:
+        sample = data.X[:: data.samples // _LEAST_SAMPLED_ROWS + 1, words]
+        log_shares = np.log(np.count_nonzero(sample, 0).clip(1) / len(sample))
+        for some in slices(int(rows.searchsorted(data.samples)), _CHUNK_VALUES // len(words) + 1):
+            yield Progress(some.start, len(rows), "Looking for copies")
+            chances = np.exp(((data.X[rows[some]][:, words] != 0) * log_shares).sum(1))
+            telling[some] = chances * data.samples < _MOST_TEXTS_BY_CHANCE
+    return rows[telling], hashes[telling]
+
+
 def _is_beyond(repeats: int, expected: float) -> bool:
     """Whether there are far more repeats than expected. Related columns alone can double them."""
     return repeats > 3 * (expected + expected**0.5)
@@ -85,12 +107,12 @@ def _repeats_by_chance(data: Dataset) -> float:
     return max(count - float(distinct.mean()), 0)
 
 
-def _chances(data: Dataset) -> np.ndarray:
+def _chances(data: Dataset, with_words: bool = True) -> np.ndarray:
     """Shuffle each column of some rows, and return each new row's chance of being drawn again."""
     values, random = _values(data), np.random.default_rng(0)
     count = min(data.samples, max(_SAMPLED_VALUES // values.shape[1], _LEAST_SAMPLED_ROWS))
     rows, chances = np.sort(random.choice(data.samples, count, replace=False)), np.ones(count)
-    for span in _column_spans(data):
+    for span in _column_spans(data, with_words):
         hashes = _hashes(values[rows, span], span.start)
         _, value, times = np.unique(hashes, return_inverse=True, return_counts=True)
         chances *= random.permutation(times[value] - 1) / max(count - 1, 1)
@@ -99,11 +121,16 @@ def _chances(data: Dataset) -> np.ndarray:
     return chances
 
 
-def _column_spans(data: Dataset) -> Iterator[slice]:
-    """Yield the features of each column of a table, or else each value of a sample."""
-    if data.layout.columns:
-        return iter(data.layout.spans)
-    return (slice(at, at + 1) for at in range(_values(data).shape[1]))
+def _column_spans(data: Dataset, with_words: bool) -> Iterator[slice]:
+    """Yield the features of each column of a table, or else each value of a sample.
+
+    Each word of free text counts as a column.
+    """
+    columns = zip(data.layout.columns, data.layout.spans, strict=True)
+    yield from (span for column, span in columns if not column.words)
+    words = data.layout.word_features.tolist()
+    single = words if data.layout.columns else range(_values(data).shape[1])
+    yield from (slice(at, at + 1) for at in single if with_words)
 
 
 def _joined(groups: Groups | None, originals: np.ndarray, copies: int) -> Groups | None:

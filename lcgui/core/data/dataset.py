@@ -15,7 +15,7 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.files import FileStamp
 from lcgui.core.base.tasks import Progress, Task, finish
 from lcgui.core.base.words import escape_undecodable
-from lcgui.core.data.choices import DEFAULT_FEATURES, NA, Boxes, Dates, Depth, Folders
+from lcgui.core.data.choices import DEFAULT_FEATURES, NA, Boxes, Dates, Depth, Folders, Pixels
 from lcgui.core.data.groups import Groups
 from lcgui.core.data.ids import Ids
 
@@ -72,6 +72,8 @@ class ReadOptions:
     """Whether crops are cut from photographs that have true boxes. `label` is the kind of box."""
     depth: Depth = "auto"
     """How to scale deep integer pictures. With "16", 0 is always black and 65,535 is white."""
+    pixels: Pixels = "auto"
+    """Whether a table with a column for each pixel becomes pictures. With "columns" it does not."""
     as_stored: bool = False
     """Whether to leave EMNIST on its side, and to read CIFAR's .mat files as plain arrays."""
     negatives: Literal["auto", "text"] = "auto"
@@ -140,6 +142,16 @@ class Column:
         return (1 if values is None else len(values)) + self.marks_missing
 
 
+def is_word_count(feature: str) -> bool:
+    """Whether one of `Column.feature_names` is that of a word."""
+    return feature.startswith("“") and "” in " in feature
+
+
+def is_yes_or_no(feature: str) -> bool:
+    """Whether one of `Column.feature_names` is a statement, which is true where the value is 1."""
+    return " = " in feature or feature.endswith(" was missing")
+
+
 @dataclass(frozen=True)
 class Layout:
     """How input becomes features. A test file, or a file to predict, is read in the same way."""
@@ -151,6 +163,9 @@ class Layout:
     left_out: tuple[str, ...] = ()
     image_shape: tuple[int, int, int] | None = None
     """The height, width and channels (1 or 3) to which every picture is converted."""
+    pixel_columns: tuple[str, ...] = ()
+    pixel_shape: tuple[int, ...] = ()
+    """For pictures from a table, the columns of their pixels and the shape that those fill."""
     zoom: float | None = None
     """For crops that were cut from true boxes, the zoom at which a detector starts to search."""
     weights: str = ""

@@ -13,6 +13,7 @@ from lcgui.core.learning.explanation import Explanation, number, product
 from lcgui.core.learning.fitted import Editable, InstanceBased, Model
 
 MOST_TERMS = 12
+_ABSENT = "the words that it lacks"
 _FOR, _AGAINST = (0, 170, 70), (190, 40, 220)
 
 
@@ -83,15 +84,18 @@ def _terms(
     chosen = np.empty(0, np.intp)
     if sample.picture is None:
         strength = np.abs(products[0] - products[1:].sum(0))
-        chosen = np.argsort(-strength, kind="stable")[:MOST_TERMS]
-        preprocessor = model.preprocessor
+        preprocessor, words = model.preprocessor, data.layout.word_features
+        absent = words[:0] if preprocessor.chosen else words[x[0, words] == 0]
+        ranked = np.argsort(-strength, kind="stable")
+        chosen, rest = np.split(ranked[~np.isin(ranked, absent)], [MOST_TERMS])
         every = term_names(tuple(data.feature_names), preprocessor.degree, preprocessor.chosen)
         plain = 0 if preprocessor.chosen else data.features
         names = [every[at] + (_value(x[0, at]) if at < plain else "") for at in chosen]
         sums = list(products.T[chosen])
-        if rest := len(values) - len(chosen):
-            names.append(f"the other {rest:,}")
-            sums.append(np.delete(products, chosen, 1).sum(1))
+        for name, terms in ((f"the other {len(rest):,}", rest), (_ABSENT, absent)):
+            if len(terms):
+                names.append(name)
+                sums.append(products[:, terms].sum(1))
         story += " Each bar is weight × value. A bar to the right raises the class's score."
     else:
         names = ["all positive terms", "all negative terms"]

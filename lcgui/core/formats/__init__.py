@@ -14,7 +14,7 @@ from pathlib import Path
 from lcgui.core.base import files
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task, finish
-from lcgui.core.data.choices import NA, Boxes, Dates, Depth, Folders
+from lcgui.core.data.choices import NA, Boxes, Dates, Depth, Folders, Pixels
 from lcgui.core.data.copies import with_copies_grouped
 from lcgui.core.data.dataset import Dataset, Layout, ReadOptions
 from lcgui.core.data.groups import Groups
@@ -22,6 +22,7 @@ from lcgui.core.features import image
 from lcgui.core.features.weights import fetching
 from lcgui.core.formats.declaration import Pictures, ReadRequest
 from lcgui.core.formats.source import PastedSource, Source
+from lcgui.core.formats.tables import pixel_tables
 from lcgui.core.formats.tables.choosing import matching, roles, split_column
 from lcgui.core.formats.tables.choosing.label import AmbiguousLabelError
 from lcgui.core.formats.tables.choosing.plan import Plan
@@ -68,6 +69,7 @@ def load_dataset(
     folders: Folders = _DEFAULTS.folders,
     boxes: Boxes = _DEFAULTS.boxes,
     depth: Depth = _DEFAULTS.depth,
+    pixels: Pixels = _DEFAULTS.pixels,
 ) -> Dataset:
     """Read a table, a folder of images, or the pedestrian study's files.
 
@@ -94,6 +96,7 @@ def load_dataset(
         folders=folders,
         boxes=boxes,
         depth=depth,
+        pixels=pixels,
     )
     return fetching(lambda: finish(read(path, options)), partial(print, file=sys.stderr), finish)
 
@@ -143,7 +146,8 @@ def _read(
 def read_text(
     text: str, options: ReadOptions = _DEFAULTS, name: str = _PASTED_NAME
 ) -> Task[Dataset]:
-    """Read cells pasted from a spreadsheet."""
+    """Read cells pasted from a spreadsheet. They stay a table: a project holds no pictures."""
+    options = replace(options, pixels="columns")
     data, _ = yield from _dataset(PastedSource(name, text), ReadRequest(options=options))
     if data.layout.split is None:
         return data
@@ -173,8 +177,10 @@ def _dataset(
 def _samples(
     source: Source, request: ReadRequest
 ) -> Task[tuple[Dataset, tuple[Table, Plan] | None]]:
-    options = request.options
-    content, like = (yield from _content(source, request)), request.like
+    options, like = request.options, request.like
+    if like is not None and like.pixel_columns:
+        request = replace(request, like=pixel_tables.with_columns(like))
+    content = yield from _content(source, request)
     if isinstance(content, Pictures):
         from lcgui.core.features.pictures import dataset_from_images
 
@@ -189,15 +195,21 @@ def _samples(
             data = replace(data, groups=Groups(content.groups, "photograph"))
         data = replace(data, photographs=content.photographs)
         return replace(data, files=content.files, notes=content.notes + data.notes), None
-    if like is not None and like.image_shape is not None:
+    if like is not None and like.image_shape is not None and not like.pixel_columns:
         raise LcguiError(f"{source.name} is a table, but the training data is images.")
-    if like is not None and like.columns:
-        plan = yield from matching.match(content, like, request)
+    if request.like is not None and request.like.columns:
+        plan = yield from matching.match(content, request.like, request)
     else:
         plan = yield from roles.choose(content, options)
         roles.check(content, plan)
     data = in_saved_order((yield from samples.encode(content, plan, request)), options)
-    return replace(data, options=options, derived_from=_table_hash(source, data)), (content, plan)
+    data = replace(data, options=options, derived_from=_table_hash(source, data))
+    shape = like and like.pixel_shape
+    if like is None and options.pixels == "auto" and options.rules != "old":
+        shape = pixel_tables.shape_of(content, plan, data)
+    if shape:
+        data = yield from pixel_tables.as_pictures(data, shape, options, like)
+    return data, (content, plan)
 
 
 def _table_hash(source: Source, data: Dataset) -> str:

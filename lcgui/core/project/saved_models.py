@@ -233,5 +233,8 @@ def _check(saved: SavedModel) -> None:
         image.feature(description.layout.kind)
     if shape and not (min(shape) > 0 and shape[2] in (1, 3)):
         raise ValueError("its picture size is impossible")
+    pixels = description.layout.pixel_columns
+    if pixels and math.prod(description.layout.pixel_shape) != len(pixels):
+        raise ValueError("its columns do not fill its pictures")
     if shape and shape[0] * shape[1] > limits.IMAGE_PIXELS:
         raise ValueError("its pictures are too large")

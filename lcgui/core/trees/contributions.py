@@ -6,6 +6,7 @@ moves the mean, and that change counts for the question's feature.
 
 import numpy as np
 
+from lcgui.core.data.dataset import is_word_count, is_yes_or_no
 from lcgui.core.learning.explanation import FILLED, ExplanationTable, thousandths
 from lcgui.core.trees.model import TreeModel
 
@@ -37,13 +38,19 @@ def by_feature(
 ) -> tuple[ExplanationTable, str]:
     """Return a table of the features that add most for the class `name`, and its caption."""
     start, added = contributions(model, point, place)
-    listed = np.argsort(-np.abs(added), kind="stable")[:_MOST_LISTED]
+    absent = np.array([is_word_count(model.feature_name(at)) for at in range(len(point))])
+    absent &= point == 0
+    ranked = np.argsort(-np.abs(added), kind="stable")
+    ranked = ranked[~absent[ranked]]
+    listed, rest = ranked[:_MOST_LISTED], added[ranked[_MOST_LISTED:]]
     rows = [("start: a typical sample", "", thousandths(start))]
     for at in listed[added[listed] != 0].tolist():
         feature, value = model.feature_name(at), f"{point[at]:.6g}".replace("-", "−")
-        value = {"0": "no", "1": "yes"}.get(value, value) if " = " in feature else value
+        value = {"0": "no", "1": "yes"}.get(value, value) if is_yes_or_no(feature) else value
         rows.append((feature, "*" if np.isnan(point[at]) else value, thousandths(added[at])))
-    if (rest := np.delete(added, listed)).any():
+    if added[absent].any():
+        rows.append(("the words that it lacks", "", thousandths(added[absent].sum())))
+    if rest.any():
         rows.append((f"the other {len(rest):,}", "", thousandths(rest.sum())))
     rows.append(("sum", "", thousandths(start + added.sum())))
     what = "probability" if model.averaged else "score"

@@ -11,6 +11,7 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.pacing import slices
 from lcgui.core.base.tasks import Task, finish
 from lcgui.core.base.words import counted
+from lcgui.core.data.dataset import is_word_count, is_yes_or_no
 from lcgui.core.data.grid import Bounds, Grid, Regions
 from lcgui.core.data.problem import Problem
 from lcgui.core.features.preprocess import BLOCK_VALUES, Preprocessor, in_blocks
@@ -167,8 +168,9 @@ class TreeModel(Model):
         return self.feature_names[feature] if self.feature_names else f"feature {feature + 1}"
 
     def asks_category(self, tree: Trees, node: int) -> bool:
-        """Whether a node's feature is one category of a column, so that above means yes."""
-        return " = " in self.feature_name(tree.feature[node]) and 0 < tree.threshold[node] < 1
+        """Whether a node asks for a category, a gap or a word, so that above means yes."""
+        name = self.feature_name(tree.feature[node])
+        return (is_yes_or_no(name) or is_word_count(name)) and 0 < tree.threshold[node] < 1
 
     def branches(self, tree: Trees, node: int) -> list[int]:
         """Return the children for the answers yes and no."""

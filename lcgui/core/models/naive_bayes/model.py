@@ -12,6 +12,7 @@ import numpy as np
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task, finish
 from lcgui.core.base.words import counted, shortened
+from lcgui.core.data.dataset import is_yes_or_no
 from lcgui.core.data.grid import Bounds, Grid, Regions
 from lcgui.core.features.preprocess import BLOCK_VALUES, Preprocessor, in_blocks, saved_array
 from lcgui.core.learning.checks import TOO_LARGE, require_two_features, saved_classes
@@ -180,7 +181,7 @@ class BayesModel(Model):
         at, kind = self.features[term], self.kinds[term]
         name = self.feature_names[at] if self.feature_names else f"feature {at + 1}"
         shown = f"{kind if kind >= 0 else value:.4g}".replace("-", "−")
-        return name if kind == 1 and " = " in name else f"{name} = {shown}"
+        return name if kind == 1 and is_yes_or_no(name) else f"{name} = {shown}"
 
     def arrays(self) -> dict[str, np.ndarray]:
         names = "features", "kinds", "centres", "variances", "priors", "classes"

@@ -1,6 +1,6 @@
 """Choosing each feature's kind of likelihood, from its training values alone."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -12,10 +12,11 @@ LEAST_COUNTS, LARGEST_MEAN_COUNT = 20, 20
 """Counts of one kind of thing, such as words, are so many features or more, and small."""
 
 
-def terms_of(X: np.ndarray, all_measured: bool) -> np.ndarray:
+def terms_of(X: np.ndarray, all_measured: bool, words: Sequence[int] = ()) -> np.ndarray:
     """Return (terms, 3) each term's feature; its value, `MEASURED` or `COUNT`; and its group.
 
     The likelihoods of a group's categories add up to 1, and so do the rates of all the counts.
+    `words` are the features that are known to count words.
     """
     every = np.arange(X.shape[1])
     kinds, groups = np.full(len(every), MEASURED), every.copy()
@@ -26,6 +27,8 @@ def terms_of(X: np.ndarray, all_measured: bool) -> np.ndarray:
         whole &= ((part >= 0) & (np.floor(part) == part)).all(0)
         largest = np.maximum(largest, part.max(0, initial=0))
         means, zeros = means + part.sum(0, float) / len(X), zeros + (part == 0).sum(0) / len(X)
+    if len(words):
+        kinds[list(words)], groups[list(words)], whole[list(words)] = COUNT, words[0], False
     for span in _one_hot_spans(X, whole & (largest <= 1)):
         kinds[span], groups[span], whole[span] = 1, span.start, False
     kinds[whole & (largest <= LARGEST_CATEGORY)] = 0

@@ -31,7 +31,8 @@ def fitting(problem: Problem, settings: Settings, seconds: float) -> Task[BayesM
     limits.check_memory(what, need, "Use fewer.")
     filling = yield from without_progress(learn(data.X, rows, standardize=False))
     X, y = data.X[rows], problem.classes.searchsorted(data.codes[rows])
-    features, kinds, groups = terms_of(X, data.features <= 2 or data.images is not None).T
+    all_measured = data.features <= 2 or data.images is not None
+    features, kinds, groups = terms_of(X, all_measured, data.layout.word_features.tolist()).T
     zeros, priors = np.zeros((count, len(kinds))), np.zeros(count)
     empty = BayesModel(features, kinds, zeros, zeros, priors, filling, problem.classes)
     model = yield from library.whole(_fit, (empty, X, y, groups, settings), seconds)

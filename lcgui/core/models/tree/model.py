@@ -3,15 +3,29 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Self
 
 import numpy as np
 
 from lcgui.core.base.words import counted
+from lcgui.core.data.dataset import is_word_count
 from lcgui.core.data.grid import Bounds
 from lcgui.core.learning.explanation import FILLED, Explanation, ExplanationTable, Marks
 from lcgui.core.trees.shares import ShareModel, amount
+
+
+def _with_absent_words_joined(asked: list[tuple[str, str, str]]) -> list[tuple[str, str, str]]:
+    """Make one row of each run of questions on words that the text lacks."""
+    rows = []
+    for absent, group in groupby(
+        asked, lambda row: is_word_count(row[0]) and row[1:] == ("", "no")
+    ):
+        run = list(group)
+        if absent and len(run) > 2:
+            run = [(f"{run[0][0]}, or one of {len(run) - 1:,} other words", "", "no")]
+        rows += run
+    return rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +79,7 @@ class SingleTree(ShareModel):
         winner = plain.predicted
         bold = (codes.index(winner),) if winner in codes else ()
         tables = (
-            ExplanationTable(("question", "value", "answer"), asked, []),
+            ExplanationTable(("question", "value", "answer"), _with_absent_words_joined(asked), []),
             ExplanationTable(
                 ("class", "weight" if self.balanced else "samples", "probability"),
                 rows,

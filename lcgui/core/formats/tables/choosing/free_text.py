@@ -12,7 +12,7 @@ from lcgui.core.formats.tables.choosing.mixed_columns import MOST_CATEGORIES
 from lcgui.core.formats.tables.parts import Factorized
 from lcgui.core.formats.tables.table import Table
 
-MOST_WORDS, LEAST_WORDS = 2000, 100
+MOST_WORDS, LEAST_WORDS = 1000, 100
 MOST_COUNTS = 50_000_000
 """The most rows times words of a table. A long table gets fewer words, to save memory."""
 _MOST_TEXTS = 100_000
