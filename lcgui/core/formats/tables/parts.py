@@ -55,7 +55,7 @@ class Factorized:
             else self.renamed([x or None for x in texts])
         )
 
-    def of_rows(self, rows: slice) -> "Factorized":
+    def of_rows(self, rows: slice | np.ndarray) -> "Factorized":
         """Return these rows, keeping only the values that they use, in the same order."""
         codes = self.codes[rows]
         present = np.flatnonzero(np.bincount(codes + 1, minlength=1)[1:])
