@@ -4,6 +4,7 @@ All of their data is synthetic. To make only some, name their functions as argum
 """
 
 import sys
+import tempfile
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
@@ -129,6 +130,36 @@ def pedestrians(camera: Camera) -> None:
     camera.shoot("final-test")
 
 
+def table(camera: Camera) -> None:
+    """Show a synthetic table of loans, in Data table and in Importance."""
+    import pandas as pd
+
+    random, count = np.random.default_rng(0), 2000
+    age, income = random.normal(42, 12, count).clip(18).round(), random.lognormal(3.4, 0.45, count)
+    home = random.choice(["rents", "owns", "with parents", None], count, p=[0.45, 0.35, 0.15, 0.05])
+    debts, amount = random.poisson(1.2, count), random.gamma(4, 3, count)
+    risk = amount / 8 - income / 12 + 0.7 * debts - 1.2 * (home == "owns") - age / 50
+    cells = {
+        "loan id": np.arange(count) + 1,
+        "age": np.where(random.random(count) < 0.12, np.nan, age),
+        "income": income.round(1),
+        "income tax": (income * random.normal(0.2, 0.015, count)).round(1),
+        "home": home,
+        "other debts": debts,
+        "amount": amount.round(1),
+        "label": np.where(risk + random.logistic(size=count) / 2 > -0.5, "unpaid", "repaid"),
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        pd.DataFrame(cells).to_csv(path := Path(folder, "synthetic loans.csv"), index=False)
+        camera.window.datasets.read(path)
+        camera.rest()
+        camera.window.datasets.choose_columns()
+        camera.shoot("data-table")
+        camera.state.set_view(page="importance")
+        camera.shoot("importance")
+        camera.state.set_view(workspace="explore", page="")
+
+
 def lesson(camera: Camera) -> None:
     window, state = camera.window, camera.state
     window.projects.begin(finish(project.load(bundled_lessons()["Choosing k"])), {})
@@ -147,7 +178,7 @@ def main() -> None:
     camera = Camera()
     look.choose("light")
     camera.window.resize(*SIZE)
-    for scene in (explore, opening_gif, training, pedestrians, lesson):
+    for scene in (explore, opening_gif, training, table, pedestrians, lesson):
         if scene.__name__ in sys.argv or len(sys.argv) == 1:
             scene(camera)
     camera.close()

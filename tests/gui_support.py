@@ -156,6 +156,18 @@ def drop(window, path):
     window.wait_until_idle()
 
 
+def data_table(window):
+    """Show the Data table page."""
+    window.datasets.choose_columns()
+    window.wait_until_idle()
+    return window.workspaces["inspect"].data_table
+
+
+def choose(choice, value):
+    choice.show_value(value)
+    choice.activated.emit(choice.currentIndex())
+
+
 def shown_codes(window, pane=-1):
     """Return the class codes of the regions on screen, and their grid."""
     renderer = window.explore.renderer

@@ -62,13 +62,14 @@ def test_templates_start_blank_and_gain_contrast():
 def test_bars_name_the_terms_and_keep_the_strongest():
     data = finish(bundled.load("wine"))
     fitted = trained(data, model="softmax").model
-    found = templates.named(fitted, data)
-    assert found.names == data.feature_names
-    np.testing.assert_array_equal(found.weights, fitted.weights.T)
+    found = finish(templates.named(fitted, data, fitted))
+    expected = dict(zip(data.feature_names, fitted.weights.T.tolist(), strict=True))
+    assert dict(zip(found.names, found.weights.tolist(), strict=True)) == expected
 
     curved = trained(data, model="softmax", degree=2).model
     weights = curved.weights.copy()
     weights[2, 14] = -99
-    found = templates.named(replace(curved, weights=weights), data)
+    curved = replace(curved, weights=weights)
+    found = finish(templates.named(curved, data, curved))
     assert len(found.names) == templates.MOST_BARS
     assert (found.names[0], found.weights[0, 2]) == ("alcohol·malic_acid", -99)

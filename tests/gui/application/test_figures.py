@@ -146,12 +146,13 @@ def test_the_ring_and_the_chosen_cell_stay_on_screen(window, tmp_path):
 
     set_view(window, workspace="inspect", page="mistakes")
     matrix = next(each for each in window.findChildren(ConfusionMatrix) if each.isVisible())
-    gallery = next(x for x in window.findChildren(Gallery) if x.isVisible() and x.count)
-    assert gallery.tile(0).captions[0].text in words(exported(window, gallery, tmp_path))
     svg = exported(window, matrix, tmp_path)
     assert {"true", "predicted", "0%", "100%"} <= words(svg)
     matrix.choose((0, 1))
     assert exported(window, matrix, tmp_path) == svg
+    set_view(window, page="sample")
+    gallery = next(x for x in window.findChildren(Gallery) if x.isVisible() and x.count)
+    assert gallery.tile(0).captions[0].text in words(exported(window, gallery, tmp_path))
 
 
 def test_the_why_table_is_a_figure_and_text(window, tmp_path):

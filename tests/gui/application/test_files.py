@@ -10,6 +10,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from lcgui.core import load_dataset
+from lcgui.core.data.dataset import ReadOptions
 from lcgui.core.document import edits
 from lcgui.gui import preferences
 from lcgui.gui.application.columns import ColumnsDialog
@@ -17,8 +18,10 @@ from lcgui.gui.application.crashes import CrashReporter, log_path
 from lcgui.gui.workspaces.panels.final_test import FinalTestDialog
 from tests.gui_support import (
     answer,
+    choose,
     choose_model,
     click,
+    data_table,
     dialogs,
     drop,
     pick_file,
@@ -70,17 +73,19 @@ def test_an_unclear_label_is_asked_for_and_can_be_changed(window):
         "".join(f"{i % 2}\t{i * 0.37:.2f}\t{i * i}\t{i % 3}\n" for i in range(40))
     )
     press(window, "Ctrl+V")
-    for name, classes in (("column 4", [0, 1, 2]), ("column 1", [0, 1])):
-        window.wait_until_idle()
-        (dialog,) = dialogs(window, ColumnsDialog)
-        dialog.label.show_value(name)
-        dialog.label.activated.emit(0)
-        dialog.list.topLevelItem(2).setCheckState(0, Qt.CheckState.Unchecked)
-        click(dialog.open_button)
-        window.wait_until_idle()
-        data = window.state.document.data
-        assert (data.classes, data.features) == (classes, 2)
-        click(window.explore.sidebar.source.columns)
+    window.wait_until_idle()
+    (dialog,) = dialogs(window, ColumnsDialog)
+    choose(dialog.columns.label, "column 4")
+    window.wait_until_idle()
+    dialog.columns.list.topLevelItem(2).setCheckState(0, Qt.CheckState.Unchecked)
+    window.wait_until_idle()
+    click(dialog.open_button)
+    window.wait_until_idle()
+    assert window.state.document.data.feature_names == ["column 1", "column 2"]
+    choose(data_table(window).columns.label, "column 1")
+    window.wait_until_idle()
+    data = window.state.document.data
+    assert (data.classes, data.feature_names) == ([0, 1], ["column 2", "column 4"])
 
 
 def test_two_features_of_any_scale_are_editable_and_export_the_same(window, tmp_path):
@@ -209,9 +214,9 @@ def test_the_label_changes_in_one_click_and_the_table_describes_each_column(wind
     assert (source.label.value, window.state.document.data.classes) == ("kind", ["p", "q"])
     click(source.columns)
     window.wait_until_idle()
-    (table,) = dialogs(window, ColumnsDialog)
+    table = window.workspaces["inspect"].data_table.columns
     texts = [[table.list.topLevelItem(row).text(at) for at in range(5)] for row in range(4)]
-    assert texts[1] == ["size", "feature", "number", "1 to 10", "2"]
+    assert texts[1] == ["size", "feature", "numbers", "1 to 10", "2"]
     assert [row[1].partition(":")[0] for row in texts] == [
         "left out",
         "feature",
@@ -224,32 +229,26 @@ def test_the_label_changes_in_one_click_and_the_table_describes_each_column(wind
 def test_the_table_shows_which_columns_a_new_label_leaves_out(window, tmp_path):
     rows = (f"{i * 7 % 11},{i % 2},{('no', 'yes')[i % 2]},{'xyz'[i % 3]}\n" for i in range(60))
     (path := tmp_path / "t.csv").write_text("size,survived,alive,class\n" + "".join(rows))
-    drop(window, path)
-    click(window.explore.sidebar.source.columns)
+    window.datasets.read(path, ReadOptions("class"))
     window.wait_until_idle()
-    (table,) = dialogs(window, ColumnsDialog)
-    table.label.show_value("survived")
-    table.label.activated.emit(0)
+    table = data_table(window).columns
+    choose(table.label, "survived")
     window.wait_until_idle()
     alive = table.list.topLevelItem(2)
     assert alive.checkState(0) == Qt.CheckState.Unchecked
     assert alive.text(1).startswith("left out: it is a copy of the label")
-    click(table.open_button)
-    window.wait_until_idle()
     assert not any("alive" in name for name in window.state.document.data.feature_names)
 
 
-def test_the_columns_can_still_be_ticked_after_the_table_fails_to_read_again(window, tmp_path):
+def test_a_tick_that_cannot_take_effect_is_taken_back(window, tmp_path):
     (path := tmp_path / "t.csv").write_text("a,b,class\n" + "1,p,x\n2,q,y\n3,q,x\n" * 9)
     drop(window, path)
-    click(window.explore.sidebar.source.columns)
-    window.wait_until_idle()
-    (table,) = dialogs(window, ColumnsDialog)
+    table = data_table(window).columns
     path.unlink()
-    QTest.keyClick(table.label, Qt.Key.Key_Up)
+    table.list.topLevelItem(0).setCheckState(0, Qt.CheckState.Unchecked)
     window.wait_until_idle()
-    assert "rows and" not in table.summary.text() and path.name in table.summary.text()
-    assert table.list.isEnabled()
+    assert path.name in answer(window, "OK")
+    assert table.list.topLevelItem(0).checkState(0) == Qt.CheckState.Checked
 
 
 def test_a_column_that_gives_the_label_is_dropped_in_one_click(window, tmp_path):
@@ -270,11 +269,6 @@ def test_the_order_of_dates_can_be_chosen(window, tmp_path):
     rows = (f"0{i % 9 + 1}/0{i % 5 + 1}/2024,{i % 7},{'pq'[i % 2]}\n" for i in range(40))
     (path := tmp_path / "t.csv").write_text("day,a,class\n" + "".join(rows))
     drop(window, path)
-    click(window.explore.sidebar.source.columns)
-    window.wait_until_idle()
-    (table,) = dialogs(window, ColumnsDialog)
-    QTest.keyClick(table.dates, Qt.Key.Key_Down)
-    window.wait_until_idle()
-    click(table.open_button)
+    QTest.keyClick(data_table(window).columns.dates, Qt.Key.Key_Down)
     window.wait_until_idle()
     assert np.diff(window.state.document.data.X[:2, 0]) == 32  # 1 January to 2 February

@@ -19,7 +19,7 @@ from lcgui.core.learning import registry
 from lcgui.gui.workspaces.explore.split_by import SplitBy
 from lcgui.gui.workspaces.explore.weights import WeightsPanel
 from lcgui.gui.workspaces.inspect.sample import SamplePanel
-from tests.gui_support import answer, click, dialogs, pick_file, press
+from tests.gui_support import answer, dialogs, pick_file, press
 from tests.streets import write_streets
 
 LATE = "before they became the test set"
@@ -175,7 +175,7 @@ def test_results_follow_linked_data_to_its_new_name(user, tmp_path, monkeypatch)
 
 
 @pytest.mark.parametrize("change", ["sorted", "replaced"])
-@pytest.mark.parametrize("way", ["leave out", "relabel", "dialog", "command"])
+@pytest.mark.parametrize("way", ["leave out", "relabel", "command"])
 def test_a_changed_file_never_replaces_the_table_that_a_project_holds(user, tmp_path, change, way):
     user.open(table := write_table(tmp_path / "train.csv", 0))
     user.lock()
@@ -193,7 +193,6 @@ def test_a_changed_file_never_replaces_the_table_that_a_project_holds(user, tmp_
     actions = {
         "leave out": lambda: datasets.leave_out("c"),
         "relabel": lambda: datasets.relabel("other"),
-        "dialog": datasets.choose_columns,
     }
     user.do(actions[way])
     assert user.state.document is document
@@ -362,7 +361,7 @@ def test_choosing_the_same_example_starts_an_untitled_project(user):
     assert dialogs(window) and path.read_bytes() == saved
 
 
-def test_confirming_the_data_table_unchanged_changes_nothing(user, tmp_path):
+def test_choosing_the_same_label_again_changes_nothing(user, tmp_path):
     (tmp_path / "t.csv").write_text(
         "a,b,class\n" + "".join(f"{n / 3},{n % 7},{'xy'[n % 2]}\n" for n in range(30))
     )
@@ -373,8 +372,7 @@ def test_confirming_the_data_table_unchanged_changes_nothing(user, tmp_path):
     user.do(weights.table.typed.emit, 0, 1, "2.5")
     document = user.state.document
     assert document.start[0][0, 0] == pytest.approx(2.5)
-    user.do(user.window.datasets.choose_columns)
-    user.do(click, dialogs(user.window)[0].open_button)
+    user.do(user.window.datasets.relabel, "class")
     assert user.state.document is document
     user.do(user.window.datasets.leave_out, "b")
     assert user.state.work.aside == [document]
@@ -418,7 +416,7 @@ def test_a_changed_file_with_an_unclear_label_can_be_opened_again(user, tmp_path
         (tmp_path / "unclear.txt").write_text("".join(rows))
         user.open(tmp_path / "unclear.txt")
         (dialog,) = dialogs(user.window)
-        dialog.label.setCurrentIndex(0)
+        dialog.columns.label.setCurrentIndex(0)
         user.do(dialog.accept)
         assert not dialogs(user.window)
         assert user.state.document.data.X[0, 0] == first + 0.5
@@ -451,7 +449,8 @@ def test_a_moved_table_stays_open_and_says_why_it_has_no_columns_to_choose(user,
     user.open(table := write_table(tmp_path / "train.csv", 0))
     table.unlink()
     user.do(user.window.datasets.choose_columns)
-    assert "Your table is still open" in answer(user.window, "OK")
+    page = user.window.workspaces["inspect"].data_table
+    assert "Your table is still open" in page.error.text() and page.columns.selected
 
 
 def test_inspect_numbers_samples_as_the_file_does(user, tmp_path):

@@ -7,12 +7,11 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLabel, 
 from lcgui.core.base.glossary import define, terms_in
 from lcgui.core.data.examples import Recipe
 from lcgui.core.learning.registry import learners
-from lcgui.gui.application.columns import ColumnsDialog
 from lcgui.gui.controllers.lessons import bundled_lessons
 from lcgui.gui.widgets.bars import Bars
 from lcgui.gui.widgets.basic import ElidedLabel
 from lcgui.gui.widgets.plot import Plot
-from tests.gui_support import click, dialogs
+from tests.gui_support import click, data_table
 
 ACROSS, ROLE = Qt.Orientation.Horizontal, Qt.ItemDataRole
 LISTS_OF_NAMES = ("Photograph",)
@@ -136,8 +135,6 @@ def test_the_users_columns_and_classes_are_not_terms(window, tmp_path):
     tips = dict(header(window.workspaces["inspect"].predictions.table))
     assert define("prediction") in tips["prediction"] and any("noise" in x for x in tips)
     assert not any(define(name) in tip for name in ("noise", "margin") for tip in tips.values())
-    window.datasets.choose_columns()
-    window.wait_until_idle()
-    (dialog,) = dialogs(window, ColumnsDialog)
-    assert header(dialog.rows) == [["score", ""], ["degree", ""], ["class", ""]]
-    assert "weights.csv" in dialog.summary.text() and not dialog.summary.toolTip()
+    page = data_table(window)
+    assert header(page.columns.rows) == [["score", ""], ["degree", ""], ["class", ""]]
+    assert "weights.csv" in page.summary.text() and define("weight") not in page.summary.toolTip()

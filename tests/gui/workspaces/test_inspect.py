@@ -80,8 +80,10 @@ def test_a_network_has_a_template_for_each_first_unit(window):
 
 def test_a_table_has_named_bars(window):
     bars = turn_to(window, "templates", "iris", model="softmax").templates.bars
-    assert bars.isVisible() and bars.names == window.state.document.data.feature_names
-    np.testing.assert_array_equal([c.values for c in bars.columns], window.training.model.weights)
+    order = [window.state.document.data.feature_names.index(name) for name in bars.names]
+    assert bars.isVisible() and len(order) == 4
+    weights = window.training.model.weights[:, order]
+    np.testing.assert_array_equal([c.values for c in bars.columns], weights)
 
 
 def test_a_cell_of_the_matrix_shows_its_samples(qtbot, window):

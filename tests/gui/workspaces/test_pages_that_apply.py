@@ -5,11 +5,10 @@ from itertools import pairwise
 from PySide6.QtWidgets import QPushButton
 
 from lcgui.core.data.examples import Recipe
-from lcgui.gui.application.columns import ColumnsDialog
 from lcgui.gui.controllers.lessons import bundled_lessons
 from lcgui.gui.widgets.bars import Bars
 from lcgui.gui.widgets.empty_page import EmptyPage
-from tests.gui_support import click, dialogs, pick_file
+from tests.gui_support import click, data_table, pick_file
 
 
 def show(window, workspace, page=""):
@@ -38,15 +37,15 @@ def open_table(window, path, shift=0):
 
 def test_inspect_has_only_the_tabs_that_suit_the_model_and_the_data(window):
     inspect = show(window, "inspect", "templates")
-    assert tabs(inspect) == ["sample", "mistakes", "why", "predictions"]
+    assert tabs(inspect) == ["data", "sample", "importance", "mistakes", "why", "predictions"]
     assert inspect.neighbours.isVisible()
     window.state.set_settings(model="network", iterations=5)
     window.wait_until_idle()
-    assert tabs(inspect) == ["sample", "templates", "mistakes", "predictions"]
+    assert tabs(inspect)[1:4] == ["sample", "templates", "importance"]
     assert inspect.templates.bars.isVisible() and inspect.templates.bars.names == ["x", "y"]
     window.datasets.bundled("digits")
     window.wait_until_idle()
-    assert "gap" in tabs(inspect)
+    assert tabs(inspect) == ["sample", "templates", "mistakes", "why", "gap", "predictions"]
 
 
 def test_a_narrow_panel_shows_the_weights_of_the_positive_class(window, tmp_path):
@@ -67,7 +66,8 @@ def test_tabs_that_changed_while_hidden_do_not_overlap(window):
         window.wait_until_idle()
         window.state.set_settings(model="softmax", iterations=2)
         show(window, workspace)
-    boxes = [tab.geometry() for tab in show(window, "inspect").tabs.buttons.values()]
+    buttons = show(window, "inspect").tabs.buttons.values()
+    boxes = [tab.geometry() for tab in buttons if tab.isVisible()]
     assert all(left.right() < right.left() for left, right in pairwise(boxes))
 
 
@@ -135,9 +135,7 @@ def test_the_data_table_wraps_a_long_reason(window, tmp_path):
     (tmp_path / "ids.csv").write_text("id,x,y,class\n" + "".join(rows))
     window.datasets.read(tmp_path / "ids.csv")
     window.wait_until_idle()
-    window.datasets.choose_columns()
-    window.wait_until_idle()
-    (dialog,) = dialogs(window, ColumnsDialog)
-    dialog.list.setColumnWidth(1, 90)
-    reason, short = (dialog.list.visualItemRect(dialog.list.topLevelItem(at)) for at in (0, 1))
+    listed = data_table(window).columns.list
+    listed.setColumnWidth(1, 90)
+    reason, short = (listed.visualItemRect(listed.topLevelItem(at)) for at in (0, 1))
     assert reason.height() > short.height()

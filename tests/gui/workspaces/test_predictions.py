@@ -83,7 +83,7 @@ def test_applying_to_the_test_set_is_counted(window, plants, tmp_path):
 
 
 def test_why_follows_the_model(window, plants):
-    page = window.workspaces["inspect"].why
+    page = window.workspaces["inspect"].why.view
     window.state.set_view(page="why", sample=3)
     window.wait_until_idle()
     assert page.bars.names == ["a (5.575)", "b (3)", "bias", "sum (the score)"]
@@ -92,4 +92,4 @@ def test_why_follows_the_model(window, plants):
     assert page.gallery.count == 3 and not page.bars.isVisible()
     window.state.set_settings(model="boosted", rounds=2)
     window.wait_until_idle()
-    assert not page.isVisible()
+    assert page.explanation.steps[0].rows[0][1] == "1"
