@@ -364,11 +364,11 @@ def test_what_the_features_add_is_the_score_and_an_unused_one_adds_nothing(kind)
 
 
 def test_a_tree_asks_for_a_category_by_name_and_marks_missing_values_and_weights(tmp_path):
-    rows = ["red,a", "blue,b", "blue,b", "green,b"] * 5
+    rows = ["red,a", "blue,b", "blue,b", "green,b"] * 5 + [",b"]
     (tmp_path / "t.csv").write_text("\n".join(["colour,label", *rows]))
     data = load_dataset(tmp_path / "t.csv", group="none")
     model = train(Problem.whole(data), Settings("tree", balance=True)).model
-    gap = np.full(data.features, np.nan)  # as in a new file, if training had no gap
+    gap = np.full(data.features, np.nan)  # as an old project has it
     red, missing = (model.explain(point, data.class_names, 0) for point in (data.X[0], gap))
     assert red.tables[0].rows == [("colour = red", "", "yes")]
     assert missing.tables[0].rows == [("colour = red", "*", "no")]
