@@ -3,13 +3,14 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import dump_svmlight_file
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
 from lcgui.core.data.dataset import ReadOptions
 from lcgui.core.document import Document, edits
 from lcgui.core.document.locked import Locked, part
-from lcgui.core.formats import load_dataset, preview, read
+from lcgui.core.formats import load_dataset, preview, previewing, read
 
 N = 60
 
@@ -135,6 +136,15 @@ def test_gaps_are_marked_as_the_rule_says(saved, seed):
     np.testing.assert_array_equal(finish(read(path, like=data.layout)).X, data.X)
     old = finish(read(path, ReadOptions(rules="old")))
     assert not any("missing" in name or "flag" in name for name in old.feature_names)
+
+
+def test_the_preview_of_a_matrix_hides_its_locked_rows(tmp_path):
+    X, y = np.arange(1.0, 61).reshape(20, 3) / 2, np.arange(20) % 2
+    np.savez(tmp_path / "t.npz", X=X, y=y)
+    dump_svmlight_file(X, y, str(tmp_path / "t.svm"))
+    for name in ("t.npz", "t.svm"):
+        shown = finish(previewing.preview(tmp_path / name, ReadOptions(), np.array([0, 19])))
+        assert shown.total_rows == 18 and "2 to 27.5" in [x.values for x in shown.columns]
 
 
 def test_two_columns_of_numbers_stay_on_the_canvas(saved):

@@ -8,6 +8,7 @@ from lcgui.core.base.tasks import Task
 from lcgui.core.data.dataset import UNLABELLED
 from lcgui.core.formats.tables.choosing.plan import Plan
 from lcgui.core.formats.tables.encoding.classes import encode_classes
+from lcgui.core.formats.tables.matrices import LabelledPart
 from lcgui.core.formats.tables.parts import Part
 from lcgui.core.formats.tables.table import Table
 
@@ -26,9 +27,9 @@ def without_test_rows(
     def cut(index: int) -> Part:
         part, rows = table.parts[index], shown[table.starts[index] : table.starts[index + 1]]
         words = {at: coded.of_rows(rows) for at, coded in part.words.items()}
-        return Part(
-            part.numbers[rows], part.lines[rows], {at: x for at, x in words.items() if x.values}
-        )
+        words = {at: coded for at, coded in words.items() if coded.values}
+        rest = replace(part, numbers=part.numbers[rows], lines=part.lines[rows], words=words)
+        return replace(rest, labels=rest.labels[rows]) if isinstance(rest, LabelledPart) else rest
 
     rest = replace(
         table, parts=[part for part in (yield from table.map_parts(cut)) if len(part.lines)]
