@@ -13,25 +13,48 @@ from lcgui.core.comparing.pedestrian_study.experiments import Trial
 from lcgui.core.comparing.pedestrian_study.study import MODELS, Study
 from lcgui.core.comparing.test_sets import TestCounter
 from lcgui.core.data import scores
+from lcgui.core.detection import mining, pyramid
+from lcgui.core.formats.boxes import albums
 from lcgui.core.learning import settings_text
+from lcgui.core.project import Project
 from lcgui.core.reports import project_page, study_page
+from lcgui.core.reports.commands import ProjectFile
 from lcgui.core.results.declaration import compute
 from lcgui.core.results.study import StudyRequest
 
 
 def run(args: Namespace) -> None:
-    if inputs.is_project(args.path):
+    if inputs.is_project(args.path) or getattr(args, "photos", None):
         _report_project(args)
     else:
         _report_study(args)
 
 
 def _report_project(args: Namespace) -> None:
-    wait(project_page.write(args.output, *inputs.read_with_file(args, args.output)))
+    photos = getattr(args, "photos", None)
+    read = _with_photographs(args) if photos else inputs.read_with_file(args, args.output)
+    wait(project_page.write(args.output, *read))
     if args.json:
         print_json({"report": str(args.output)})
     else:
         say(f"Wrote {args.output}.")
+
+
+def _with_photographs(args: Namespace) -> tuple[Project, ProjectFile | None]:
+    """Learn from photographs as the window proposes, and leave the others for the score."""
+    album = wait(albums.read(args.photos))
+    inputs.check_output(args.output, *album.inputs)
+    if "features" not in args and not inputs.is_project(args.path):
+        args.features = pyramid.sliding_features()
+    project, file = inputs.read_with_file(args, args.output)
+    document, teaching = project.document, mining.training_photographs(album)
+    if album.annotated and not document.data.photographs:
+        teaching = list(mining.first_two_thirds(teaching))
+    learnt = wait(mining.learn(document, album, teaching))
+    if not args.json:
+        say(*album.notes, learnt.summary)
+    view, path = replace(project.view, scenes=False), args.photos.expanduser().absolute()
+    return replace(project, document=learnt.into(document), view=view, album=path), file
 
 
 def _report_study(args: Namespace) -> None:

@@ -83,7 +83,7 @@ def test_the_commands_give_the_numbers_on_the_page(lcgui, moons, source):
         means = [row["mean"] for row in answer["results"]]
         assert means == pytest.approx(each.value.means.ravel().tolist())
         assert all(f"{mean:.3f}" in page for mean in means)
-    scored = [x.value.evaluation for x in finals] + [run.result.evaluation for run in runs]
+    scored = [run.result.evaluation for run in runs] + [x.value.evaluation for x in finals]
     scored += [] if finals else [runs[0].result.evaluation]
     for each, answer in zip(scored, answers[len(sweeps) :], strict=True):
         figures = answer.get("test") or answer["validation"]

@@ -147,7 +147,7 @@ def export(folder: Path, result: AlbumSearch, threshold: float) -> Task[None]:
             path.parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise LcguiError(f"Cannot make {path.parent}: {error.strerror or error}.") from error
-        content = _marked_jpeg(photograph, found)
+        content = marked_jpeg(photograph, found)
         with files.replacing(path) as file:
             file.write(content)
         yield Progress(done, len(shown), "Writing the marked pictures")
@@ -185,14 +185,27 @@ def _coco_ids(result: AlbumSearch) -> tuple[dict[Photograph, Id], Id]:
     return {x: next(free) if x.coco_id is None else x.coco_id for x in listed}, category
 
 
-def _marked_jpeg(photograph: Photograph, found: Detections) -> bytes:
-    picture = photograph.decoded(1)
+def marked_jpeg(
+    photograph: Photograph,
+    found: Detections,
+    true_boxes: Iterable[np.ndarray] = (),
+    longest_side: int | None = None,
+) -> bytes:
+    """Draw the boxes with their scores on a photograph, and any true boxes in white."""
+    zoom = longest_side / max(photograph.size) if longest_side else 1
+    picture = photograph.decoded(zoom)
+    if longest_side:
+        picture = picture.resize([max(round(zoom * side), 1) for side in photograph.size])
     draw, line = ImageDraw.Draw(picture), max(round(max(picture.size) / 400), 2)
+    line *= 2 if longest_side else 1  # it is shown at about half its size
     font = ImageFont.load_default(6 * line)
-    for box, score in zip(found.boxes[::-1], found.scores[::-1], strict=True):
+    for box in true_boxes:
+        corners = np.sort(np.round(zoom * box).reshape(2, 2), 0).ravel()
+        draw.rectangle(corners.tolist(), outline="white", width=line // 2)
+    for box, score in zip(zoom * found.boxes[::-1], found.scores[::-1], strict=True):
         draw.rectangle(np.round(box).tolist(), outline=_BOX_COLOUR, width=line)
         at, text = (box[0] + line, box[1] + line), f"{score:.1f}"
         draw.text(at, text, "white", font, stroke_width=line // 2, stroke_fill="black")
     content = io.BytesIO()
-    picture.save(content, "JPEG", quality=90)
+    picture.save(content, "JPEG", quality=80 if longest_side else 90)
     return content.getvalue()

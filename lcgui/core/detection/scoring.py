@@ -13,7 +13,9 @@ from lcgui.core.formats.boxes.geometry import areas, overlaps, shared
 LEAST_OVERLAP = 0.5
 FALSE, RIGHT, IGNORED = 0, 1, 2
 _LEAST_RIGHT = 10
-_RECALLS = np.linspace(0, 1, 101)
+RECALLS = np.linspace(0, 1, 101)
+FALSE_ALARMS = np.unique(np.geomspace(0.01, 10, 100).round(2))
+"""The numbers of false alarms per photograph at which the miss rate is plotted."""
 
 
 def match_boxes(found: Detections, truth: Truth) -> np.ndarray:
@@ -76,11 +78,19 @@ class Curve:
         best = (self.right / (np.arange(1, len(self.right) + 1) + self.objects)).argmax()
         return round(float(self.scores[best : best + 2].mean()), 2)
 
+    @cached_property
+    def best_precisions(self) -> np.ndarray:
+        """For each of `RECALLS`, the best precision at that recall or more."""
+        best = np.maximum.accumulate(np.append(self.precision, 0)[::-1])[::-1]
+        return best[np.searchsorted(self.recall, RECALLS)]
+
     @property
     def average_precision(self) -> float:
-        """The mean, over 101 recalls from 0 to 1, of the best precision at that recall or more."""
-        best = np.maximum.accumulate(np.append(self.precision, 0)[::-1])[::-1]
-        return float(best[np.searchsorted(self.recall, _RECALLS)].mean())
+        return float(self.best_precisions.mean())
+
+    @cached_property
+    def miss_rates(self) -> np.ndarray:
+        return np.array([self.miss_rate(most) for most in FALSE_ALARMS])
 
     @cached_property
     def steps(self) -> tuple[np.ndarray, np.ndarray]:

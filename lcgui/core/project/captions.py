@@ -1,4 +1,7 @@
-"""A lesson's captions: lines, *emphasis*, **strong**, `code` and $formulas$, and nothing else."""
+"""The markup of a lesson's captions and of the report's text.
+
+It has lines, *emphasis*, **strong**, `code` and $formulas$, and nothing else.
+"""
 
 import html
 import re
@@ -29,14 +32,20 @@ def escaped(text: str) -> str:
     return _MARKUP_CHARACTERS.sub(r"\\\g<0>", text)
 
 
-def as_html(text: str, size: float, colour: str, picture: Callable[[Formula], str]) -> str:
+def as_html(
+    text: str,
+    size: float,
+    colour: str,
+    picture: Callable[[Formula], str],
+    most_letters: int | None = MOST_LETTERS,
+) -> str:
     """Convert a caption to HTML.
 
     `picture` gives the markup that shows a formula. A formula that cannot be typeset stays as
     typed.
     """
     parts = []
-    for token in _parser().parseInline(text[:MOST_LETTERS])[0].children or ():
+    for token in _parser().parseInline(text[:most_letters])[0].children or ():
         if token.type == "math_inline":
             formula = _typeset(token.content, size, colour)
             parts.append(picture(formula) if formula else html.escape(f"${token.content}$"))
@@ -63,6 +72,8 @@ def _parser() -> Any:
 def _typeset(latex: str, size: float, colour: str) -> Formula | None:
     import ziamath
 
+    if len(latex) > MOST_LETTERS:
+        return None
     ziamath.config.svg2 = False  # Qt draws no <symbol>
     try:
         formula = ziamath.Latex(latex, size=size, inline=True, color=colour)

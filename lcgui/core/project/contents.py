@@ -12,6 +12,7 @@ from lcgui.core.data.dataset import Dataset
 from lcgui.core.document import Document
 from lcgui.core.document.view import View
 from lcgui.core.project.questions import Question
+from lcgui.core.project.report_draft import ReportDraft
 from lcgui.core.results.declaration import Result
 
 SUFFIX = ".lcgui"
@@ -79,6 +80,7 @@ class Project:
     """The name of the photograph that is shown."""
     unseen: Mapping[str, np.ndarray | None] = field(default_factory=dict)
     """The rows that no choice of settings has seen: see `Choices.unseen`."""
+    report: ReportDraft = field(default_factory=ReportDraft)
 
     @classmethod
     def handout(cls, lesson: Lesson) -> "Project":

@@ -24,6 +24,7 @@ from lcgui.core.formats import bundled
 from lcgui.core.project import migration, migration_2, schema
 from lcgui.core.project.contents import Lesson, Project, Step, Stored
 from lcgui.core.project.links import Links, Relink
+from lcgui.core.project.report_draft import ReportDraft, Section
 from lcgui.core.results.declaration import Result
 
 
@@ -129,7 +130,20 @@ class _Reader:
             records = yield from old.upgrade(project, unchanged, choices)
         for data in self._links.changed:
             choices.rows_moved(data.original)
-        return replace(project, results=tuple(map(self._result, records)), unseen=choices.unseen)
+        results = tuple(map(self._result, records))
+        report = self._report(file.report or schema.ReportRecord(), results)
+        return replace(project, results=results, unseen=choices.unseen, report=report)
+
+    def _report(self, record: schema.ReportRecord, results: tuple[Result, ...]) -> ReportDraft:
+        sections = []
+        for each in record.sections:
+            if isinstance(each.subject, int) and each.subject >= len(results):
+                raise self.damaged("a result of its report is missing")
+            subject = results[each.subject] if isinstance(each.subject, int) else each.subject
+            sections.append(Section(subject, each.heading, each.text, each.shown))
+        if len({section.subject for section in sections}) < len(sections):
+            raise self.damaged("its report has a section twice")
+        return ReportDraft(record.title, record.author, tuple(sections))
 
     def _steps(self, records: Mapping[int, schema.StepRecord]) -> Task[dict[int, Step]]:
         steps = {}

@@ -10,6 +10,7 @@ from lcgui.core.base.words import counted
 from lcgui.core.document import Document
 from lcgui.core.document.view import View
 from lcgui.core.project.contents import Project, Stored
+from lcgui.core.project.report_draft import ReportDraft
 
 _SCENE_CROP = r"Synthetic scene \d+ "
 """How a crop's name begins if it is from a synthetic scene. A file's name has a suffix."""
@@ -30,9 +31,9 @@ class SaveState:
     """Records what each file held when this window read or wrote it.
 
     Work is anything that the user made and that no such file holds: points, class names, weights,
-    kept runs, results that were asked for, and lessons. In a file of the user's, every change is
-    work. Trying settings on an example, on a data file or in a bundled lesson is not. Nor is
-    doing what a bundled step asks: see `_as_instructed`.
+    kept runs, results that were asked for, the report, and lessons. In a file of the user's, every
+    change is work. Trying settings on an example, on a data file or in a bundled lesson is not. Nor
+    is doing what a bundled step asks: see `_as_instructed`.
     """
 
     def __init__(self) -> None:
@@ -116,6 +117,11 @@ class SaveState:
         saved_work = {*before.kept, *(x for x in before.results if x.asked)} if before else set()
         if saved_work - {*project.kept, *project.results}:
             names.append("the removal of runs or results")
+        reports = [ReportDraft(), *(other.report for other in safe)]
+        if target and target.intact:
+            reports = [target.stored.project.report]
+        if project.report not in reports:
+            names.append("your changes to the report")
         if target and target.relinked:
             names.append("where the data now is")
         return names

@@ -18,6 +18,7 @@ from lcgui.core.document.locked import Key
 from lcgui.core.document.view import View
 from lcgui.core.learning.settings import Settings
 from lcgui.core.project.questions import Question
+from lcgui.core.project.report_draft import Addition
 from lcgui.core.results.kinds import KINDS
 
 FORMAT, VERSION = "lcgui project", 3
@@ -176,6 +177,20 @@ else:
     AnyResult = reduce(or_, RESULT_RECORDS.values())
 
 
+class SectionRecord(Struct, omit_defaults=True):
+    subject: str | Index | Addition
+    """The name of a section, an index into the file's `results`, or what the user added."""
+    heading: str = ""
+    text: str = ""
+    shown: bool | None = None
+
+
+class ReportRecord(Struct, omit_defaults=True):
+    title: str = ""
+    author: str = ""
+    sections: tuple[SectionRecord, ...] = ()
+
+
 class File(FileHeader, omit_defaults=True):
     document: DocumentRecord | None = None
     """The open document. With a lesson it may be left out, and is then the step's own."""
@@ -201,6 +216,7 @@ class File(FileHeader, omit_defaults=True):
     album: SavedPath | None = None
     """The photograph or folder that Detect has open."""
     photograph: str = ""
+    report: ReportRecord | None = None
 
 
 class _Array(Struct):

@@ -24,7 +24,7 @@ class Work:
         self.is_bundled = False
         """Whether it began as one of the lessons that come with lcgui."""
         self.kept, self.results, self.looks = project.kept, project.results, dict(project.looks)
-        self.choices = Choices(project.unseen)
+        self.choices, self.report = Choices(project.unseen), project.report
         self.album, self.photograph = project.album, project.photograph
         self.other_inputs: dict[str, tuple[Path, ...]] = {}
         """Files in use that no document names, such as photographs, keyed by what uses them."""
@@ -80,7 +80,7 @@ class Work:
         return replace(
             self.steps.project, kept=self.kept, results=self.results, looks=dict(self.looks),
             album=self.album, photograph=self.photograph if self.album else "",
-            unseen=dict(self.choices.unseen),
+            unseen=dict(self.choices.unseen), report=self.report,
         )  # fmt: skip
 
     # What is unsaved

@@ -14,6 +14,7 @@ from lcgui.core.document import Document
 from lcgui.core.project import schema
 from lcgui.core.project.contents import Project, Step, Stored, is_linked
 from lcgui.core.project.links import saved_path
+from lcgui.core.project.report_draft import Addition, ReportDraft, heading_of
 from lcgui.core.results.declaration import Result
 
 
@@ -80,6 +81,7 @@ class _Writer:
             for x in project.kept
         ]
         file.results = list(map(self._result, project.results))
+        file.report = None if project.report == ReportDraft() else self._report(project.report)
         file.unseen = dict(project.unseen)
         file.looks, file.answers = dict(project.looks), dict(project.answers)
         file.album, file.photograph = self._path(project.album), project.photograph
@@ -124,6 +126,23 @@ class _Writer:
     def _result(self, result: Result) -> schema.ResultRecord:
         fields = vars(result) | {"source": self._path(result.source)}
         return schema.RESULT_RECORDS[type(result.request)](**fields)
+
+    def _report(self, draft: ReportDraft) -> schema.ReportRecord:
+        results, sections = self._project.results, []
+        for section in draft.sections:
+            subject: str | int | Addition
+            if not isinstance(section.subject, Result):
+                subject = section.subject
+            elif section.subject in results:
+                subject = results.index(section.subject)
+            elif section.has_words:  # they outlast their result
+                subject = Addition(heading_of(section.subject))
+            else:
+                continue
+            sections.append(
+                schema.SectionRecord(subject, section.heading, section.text, section.shown)
+            )
+        return schema.ReportRecord(draft.title, draft.author, tuple(sections))
 
     def _source(self, data: Dataset) -> Task[schema.DataRecord]:
         if added := data.added:

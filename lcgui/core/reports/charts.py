@@ -60,6 +60,68 @@ def curve(x_title: str, y_title: str, xs: np.ndarray, ys: np.ndarray) -> Chart:
     return Chart(x_title, y_title, columns, ticks, {y_title: marks}, marked=False)
 
 
+def lines(
+    x_title: str,
+    y_title: str,
+    series: Mapping[str, tuple[np.ndarray, np.ndarray]],
+    log_x: bool = False,
+    y_range: tuple[float, float] | None = None,
+) -> Chart:
+    """Make a chart of lines, each given by its x and its y. A line with no value is left out.
+
+    A logarithmic axis has no place for an x of 0. It is used only if x spans a factor of 30.
+    """
+    finite = {name: np.c_[xy][np.isfinite(xy[1])].astype(float) for name, xy in series.items()}
+    xs = np.concatenate([np.empty(0), *(points[:, 0] for points in finite.values())])
+    if log_x := bool(log_x and xs.max(initial=0) >= 30 * xs[xs > 0].min(initial=np.inf)):
+        finite = {name: points[points[:, 0] > 0] for name, points in finite.items()}
+        for points in finite.values():
+            points[:, 0] = np.log10(points[:, 0])
+    finite = {name: points.clip(-1e300, 1e300) for name, points in finite.items() if len(points)}
+    if not finite:
+        return Chart(x_title, y_title, {}, {}, {})
+    every = np.concatenate(list(finite.values()))
+    (left, low), (right, high) = every.min(0).tolist(), every.max(0).tolist()
+    margin = max(0.06 * (high - low), 0.005, 1e-6 * abs(high))
+    low, high = y_range or (low - margin, high + margin)
+    left, right = (left, right) if left < right else (left - 1, right + 1)
+
+    def place(points: np.ndarray) -> np.ndarray:
+        shares = (points - (left, low)) / (right - left, high - low)
+        return (shares * (RIGHT - LEFT, TOP - BOTTOM) + (LEFT, BOTTOM)).round(1)
+
+    if log_x:
+        powers = range(math.ceil(left), math.floor(right) + 1)
+        across = [(power, f"{10.0**power:,g}") for power in map(float, powers)]
+    else:
+        whole = (every[:, 0] % 1 == 0).all()
+        across = [x for x in viewport.ticks(left, right, 6) if not (whole and x[0] % 1)]
+    drawn = {}
+    for name, points in finite.items():
+        placed = place(points)
+        moves = np.diff(placed // 0.5, axis=0, prepend=-1).any(1)
+        drawn[name] = [ChartPoint(x, y, y, y, math.nan) for x, y in placed[moves].tolist()]
+    return Chart(
+        x_title + " (log scale)" * log_x,
+        y_title,
+        {place(np.array([x, low]))[0]: text for x, text in across},
+        {text: place(np.array([left, y]))[1] for y, text in viewport.ticks(low, high, 6)},
+        drawn,
+        marked=False,
+    )
+
+
+def bars(means: Sequence[float], spreads: Sequence[float]) -> list[list[float]]:
+    """Place bars that start at zero, as percentages of their width.
+
+    Each has the two ends of the bar, and then the two ends of its spread.
+    """
+    mean, spread = np.nan_to_num(means), np.nan_to_num(spreads)
+    ends = np.c_[np.minimum(mean, 0), np.maximum(mean, 0), mean - spread, mean + spread]
+    low, high = ends.min(), ends.max()
+    return (100 * (ends - low) / (high - low or 1)).round(2).tolist()
+
+
 def reliability(name: str, bins: Calibration) -> Chart:
     """Make a class's reliability diagram. Each dot has its number of samples beside it."""
     marks = [

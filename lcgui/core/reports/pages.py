@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 from pathlib import Path
 
 import numpy as np
@@ -14,12 +15,14 @@ from lcgui.core.comparing.four_ways import WAYS
 from lcgui.core.comparing.leaderboard import board
 from lcgui.core.comparing.pedestrian_study import experiments, findings
 from lcgui.core.data import scores
-from lcgui.core.formats.table_text import cell_text
+from lcgui.core.detection import kept_score
 from lcgui.core.learning import settings_text
 from lcgui.core.learning.settings import PARAMS
-from lcgui.core.reports import charts, report_tables
+from lcgui.core.project import captions
+from lcgui.core.reports import charts, curve_charts, report_tables
 
 MOST_MISTAKES = 12
+_FONT_SIZE = 16
 
 
 def render(template: str, **values: object) -> str:
@@ -36,13 +39,16 @@ def render(template: str, **values: object) -> str:
         "score": scores.shown,
         "count": "{:,}".format,
         "counted": counted,
-        "cell": cell_text,
+        "paragraphs": _paragraphs,
+        "embedded": _embedded,
     }
     environment.globals |= {
         "adjustable": experiments.ADJUSTABLE,
         "board_text": board,
         "findings": findings,
         "chart_layout": charts,
+        "curve_charts": curve_charts,
+        "comparison_note": kept_score.comparison_note,
         "way_remarks": WAYS,
         "most_mistakes": MOST_MISTAKES,
         "data_url": _data_url,
@@ -66,4 +72,27 @@ def _data_url(picture: np.ndarray) -> str:
 
     content = io.BytesIO()
     as_image(picture).save(content, "PNG")
-    return "data:image/png;base64," + base64.b64encode(content.getvalue()).decode()
+    return _embedded(content.getvalue())
+
+
+def _embedded(content: bytes, kind: str = "png") -> str:
+    """Return a picture's data URL. In an <img>, a browser runs no script, whatever the content."""
+    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
+
+
+def _paragraphs(text: str) -> list[str]:
+    """Convert the user's text to HTML, a paragraph at a time. `captions` escapes all of it."""
+    from markupsafe import Markup
+
+    def picture(formula: captions.Formula) -> str:
+        height, depth = formula.height / _FONT_SIZE, formula.depth / _FONT_SIZE
+        return (
+            f'<img class="formula" alt="formula" src="{_embedded(formula.svg.encode(), "svg+xml")}"'
+            f' style="height: {height:.3f}em; vertical-align: {-depth:.3f}em">'
+        )
+
+    return [
+        Markup(captions.as_html(each, 1.1 * _FONT_SIZE, "#1b2130", picture, most_letters=None))
+        for each in re.split(r"\n\s*\n", text.strip())
+        if each
+    ]

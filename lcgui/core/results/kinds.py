@@ -1,6 +1,7 @@
 """Every kind of result, in the order of the report's sections."""
 
 from lcgui.core.results.declaration import Request
+from lcgui.core.results.detector_score import DetectorScoreRequest
 from lcgui.core.results.final_test import FinalTestRequest
 from lcgui.core.results.four_ways import FourWaysRequest
 from lcgui.core.results.importance import ImportanceRequest
@@ -17,6 +18,7 @@ KINDS: tuple[type[Request], ...] = (
     FourWaysRequest,
     ImportanceRequest,
     FinalTestRequest,
+    DetectorScoreRequest,
     StudyRequest,
     PredictionsRequest,
     OpenModelRequest,

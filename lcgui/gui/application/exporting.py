@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
@@ -26,6 +26,10 @@ PICTURES = {"png": "PNG picture", "svg": "SVG drawing"}
 
 
 class Exporting(QObject):
+    report_started, report_ended = Signal(), Signal()
+    report_written = Signal(object)
+    """Sent after `report_ended` if the report was written, with its path."""
+
     def __init__(
         self, window: QWidget, state: State, training: Training, canvas: Canvas, writes: Writes
     ) -> None:
@@ -42,14 +46,23 @@ class Exporting(QObject):
             and (widget is self._canvas or (isinstance(widget, Exportable) and widget.figure()))
         ]
 
+    def figure_of(self, widget: QWidget) -> QWidget | None:
+        """Return the figure that a widget is part of. On the canvas, a right-click deletes."""
+        around = (x for x in self.figures() if x is not self._canvas and x.isAncestorOf(widget))
+        return next(around, None)
+
+    def tables(self) -> list[QWidget]:
+        """Return the visible widgets that have tables."""
+        shown = (each for each in self._window.findChildren(QWidget) if each.isVisible())
+        return [each for each in shown if isinstance(each, Tabular) and each.tables()]
+
     def table_of(self, widget: QWidget | None = None) -> Tabular | None:
         """Return the table that a widget is part of.
 
         With no widget, return the main visible one.
         """
         if widget is None:
-            shown = (each for each in self._window.findChildren(QWidget) if each.isVisible())
-            return next((x for x in shown if isinstance(x, Tabular) and x.tables()), None)
+            widget = next(iter(self.tables()), None)
         while widget and not (isinstance(widget, Tabular) and widget.tables()):
             widget = widget.parentWidget()
         return widget if isinstance(widget, Tabular) else None
@@ -63,14 +76,9 @@ class Exporting(QObject):
             action.setEnabled(table is not None)
 
     def fill_context_menu(self, menu: QMenu, widget: QWidget) -> None:
-        """Fill a widget's context menu.
-
-        The canvas has none: a right-click there deletes a point.
-        """
-        for figure in self.figures():
-            if figure is not self._canvas and figure.isAncestorOf(widget):
-                menu.addAction("Copy", partial(self.copy_figure, figure))
-                menu.addAction("Export…", partial(self.save_figure, figure))
+        if figure := self.figure_of(widget):
+            menu.addAction("Copy", partial(self.copy_figure, figure))
+            menu.addAction("Export…", partial(self.save_figure, figure))
         self.add_table_actions(menu, widget)
 
     def copy_table(self, markup: str, table: Tabular | None) -> None:
@@ -89,7 +97,7 @@ class Exporting(QObject):
     def write_figure(self, widget: QWidget, path: Path) -> None:
         from lcgui.gui.workspaces.canvas import figures
 
-        drawing = self._drawing(widget, svg=path.suffix.lower() == ".svg")
+        drawing = self.drawing(widget, svg=path.suffix.lower() == ".svg")
 
         def work() -> Task[Path]:
             figures.is_svg(path)
@@ -103,17 +111,20 @@ class Exporting(QObject):
             self._state.status_message.emit("The picture is on the clipboard.")
 
         if widget := widget or next(iter(self.figures()), None):
-            self._copying.start("Drawing", self._drawing(widget, svg=False), done)
+            self._copying.start("Drawing", self.drawing(widget, svg=False), done)
 
-    def _drawing(self, widget: QWidget, svg: bool) -> Callable[[], Task[QImage | bytes]]:
+    def drawing(
+        self, widget: QWidget, svg: bool, ratio: float | None = None
+    ) -> Callable[[], Task[QImage | bytes]]:
+        """Return a job that gives a widget's figure, by default with enough pixels for print."""
         from lcgui.gui.workspaces.canvas import figures
 
         size, renderer = (widget.width(), widget.height()), self._canvas.renderer
         if widget is self._canvas and (scene := renderer.scene):
-            scene = replace(scene, size=size, ratio=figures.print_ratio(size))
+            scene = replace(scene, size=size, ratio=ratio or figures.print_ratio(size))
             return partial(figures.canvas_figure, scene, svg, renderer.probes)
         shown = widget.figure() if isinstance(widget, Exportable) else None
-        figure = _picture_of(shown, svg) if shown else None  # widgets paint only on the GUI thread
+        figure = _picture_of(shown, svg, ratio) if shown else None  # only this thread may paint it
 
         def ready() -> Task[QImage | bytes]:
             yield from ()
@@ -166,11 +177,9 @@ class Exporting(QObject):
 
         self._writes.start(path, work)
 
-    def save_report(self) -> None:
+    def save_report(self, parent: QWidget) -> None:
         name = f"{self._state.work.name} report".strip()
-        choose_target(
-            self._window, "Save the report", name, {"html": "Web page"}, self.write_report
-        )
+        choose_target(parent, "Save the report", name, {"html": "Web page"}, self.write_report)
 
     def write_report(self, path: Path) -> None:
         project, name = self._state.work.project, (self._state.work.name or "project") + SUFFIX
@@ -181,7 +190,12 @@ class Exporting(QObject):
 
             return project_page.write(path, project, ProjectFile(name, project.document))
 
-        self._writes.start(path, work)
+        def done(_: None) -> None:
+            self._state.status_message.emit(f"Wrote {path}.")
+            self.report_written.emit(path)
+
+        self.report_started.emit()
+        self._writes.start(path, work, done, cleanup=self.report_ended.emit)
 
     def copy_script(self) -> None:
         def done(text: str) -> None:
@@ -199,12 +213,12 @@ class Exporting(QObject):
             self._copying.start("Writing the script", work, done, failed)
 
 
-def _picture_of(figure: Figure, svg: bool) -> QImage | bytes:
+def _picture_of(figure: Figure, svg: bool, wanted_ratio: float | None) -> QImage | bytes:
     from lcgui.gui.workspaces.canvas import figures
 
     margin, background = look.px(14), look.colours.surface
     size = (figure.size[0] + 2 * margin, figure.size[1] + 2 * margin)
-    ratio = 1 if svg else figures.print_ratio(size)
+    ratio = 1 if svg else wanted_ratio or figures.print_ratio(size)
 
     def draw(painter: QPainter) -> None:
         painter.translate(margin, margin)

@@ -18,6 +18,7 @@ from lcgui.gui.application import help as help_
 from lcgui.gui.application import manual
 from lcgui.gui.application.exporting import Exporting
 from lcgui.gui.application.opening import Opening
+from lcgui.gui.application.report_adding import ReportAdding
 from lcgui.gui.application.saving import Saving
 from lcgui.gui.controllers.controller_set import Controllers
 from lcgui.gui.controllers.lessons import bundled_lessons
@@ -43,13 +44,14 @@ class Menus(QMenuBar):
         opening: Opening,
         saving: Saving,
         exporting: Exporting,
+        report_adding: ReportAdding,
         explore: ExploreWorkspace,
         escape: Callable[[], object],
     ) -> None:
         super().__init__()
         self._window, self._controllers, self._state = window, controllers, controllers.state
         self._opening, self._saving, self._exporting = opening, saving, exporting
-        self._explore, self._escape = explore, escape
+        self._report_adding, self._explore, self._escape = report_adding, explore, escape
         self.setAccessibleName("Menus")
         self.commands: dict[str, QAction] = {}
         """Each command by its plain title."""
@@ -129,7 +131,10 @@ class Menus(QMenuBar):
         menu.addSeparator()
         add("&Save", self._saving.save, "Ctrl+S")
         add("Save &as…", self._saving.save_as, "Ctrl+Shift+S")
-        add("Save repor&t…", exporting.save_report)
+        menu.addSeparator()
+        add("Repor&t…", self._edit_report)
+        additions = menu.addMenu("A&dd to report")
+        additions.aboutToShow.connect(partial(self._report_adding.fill_menu, additions))
         menu.addSeparator()
         figures = menu.addMenu("&Export figure")
         figures.aboutToShow.connect(partial(self._list_figures, figures, exporting.save_figure))
@@ -140,6 +145,11 @@ class Menus(QMenuBar):
         add("&Prepare pedestrian files…", opening.prepare)
         menu.addSeparator()
         add("&Quit", self._window.close, "Ctrl+Q")
+
+    def _edit_report(self) -> None:
+        from lcgui.gui.application.report_editor import ReportEditor
+
+        ReportEditor(self._window, self._state, self._exporting).open()
 
     def _list_recent(self, menu: QMenu) -> None:
         menu.clear()

@@ -16,6 +16,7 @@ from lcgui.gui.application.lesson_bar import LessonBar
 from lcgui.gui.application.lesson_editor import LessonEditor
 from lcgui.gui.application.menus import Menus
 from lcgui.gui.application.opening import Opening
+from lcgui.gui.application.report_adding import ReportAdding
 from lcgui.gui.application.saving import Saving
 from lcgui.gui.application.status import StatusBar
 from lcgui.gui.controllers import jobs
@@ -56,9 +57,11 @@ class MainWindow(QWidget):
         self._stack = QStackedWidget()
         self._stack.addWidget(scrolling_page(self.explore))
         self.exporting = Exporting(self, state, self.training, self.explore.canvas, self.writes)
+        self.report_adding = ReportAdding(self, state, self.exporting)
         self.menus = Menus(
-            self, controllers, self.opening, self.saving, self.exporting, self.explore, self.escape
-        )
+            self, controllers, self.opening, self.saving, self.exporting, self.report_adding,
+            self.explore, self.escape,
+        )  # fmt: skip
         named = {
             key: Tab(x.title, key_names(f"{x.tip} ({x.shortcut})."))
             for key, x in WORKSPACES.items()
@@ -101,7 +104,7 @@ class MainWindow(QWidget):
         state.view_changed.connect(self._show_workspace)
         for signal in (
             state.changed, state.view_changed, state.kept_changed, state.results_changed,
-            self.lessons.changed, self.lessons.answered, self.projects.saved,
+            state.report_changed, self.lessons.changed, self.lessons.answered, self.projects.saved,
         ):  # fmt: skip
             signal.connect(self._refresh)
         self._refresh()
@@ -190,6 +193,7 @@ class MainWindow(QWidget):
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         clicked = self.childAt(event.pos()) or self
         self.exporting.fill_context_menu(menu, clicked)
+        self.report_adding.fill_context_menu(menu, clicked)
         if self.explore.curves.isAncestorOf(clicked):
             menu.addAction(self.menus.commands["Linear axis"])
         if menu.isEmpty():
@@ -228,6 +232,7 @@ class MainWindow(QWidget):
             )
             return
         self.playback.pause()
+        self.report_adding.cancel()
         self.training.stop()
         jobs.stop_all()
         self.recovery.discard_all()

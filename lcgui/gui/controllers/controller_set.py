@@ -13,6 +13,7 @@ from lcgui.gui.controllers.playback import Playback
 from lcgui.gui.controllers.predicting import Predicting
 from lcgui.gui.controllers.projects import Projects
 from lcgui.gui.controllers.recovery import Recovery
+from lcgui.gui.controllers.score_keeping import ScoreKeeping
 from lcgui.gui.controllers.scoring import Scoring
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
@@ -35,6 +36,7 @@ class Controllers:
         self.predicting = Predicting(state, self.training, self.scoring, self.writes)
         self.detecting = Detecting(state, self.training, self.photographs, self.writes)
         self.crop_adding = CropAdding(state, self.detecting)
+        self.score_keeping = ScoreKeeping(state, self.detecting)
         self.projects, self.recovery = Projects(state, self.writes), Recovery(state)
         for signal in (self.lessons.changed, self.lessons.answered, self.projects.saved):
             signal.connect(self.recovery.schedule_write)

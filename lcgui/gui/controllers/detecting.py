@@ -14,6 +14,7 @@ from lcgui.core.detection import album_search, detection_view, detector
 from lcgui.core.detection.album_search import AlbumSearch
 from lcgui.core.detection.detection_view import DetectionView
 from lcgui.core.detection.detector import Detector
+from lcgui.core.detection.kept_score import Measured
 from lcgui.core.detection.scoring import Curve
 from lcgui.core.formats.boxes.albums import Album
 from lcgui.core.formats.images import image_file
@@ -76,6 +77,29 @@ class Detecting(QObject):
     def earlier_curve(self) -> Curve | None:
         """The model's curve from before it learnt from photographs, on those scored now."""
         return self._earlier_score.value.curve if self._earlier_score.value else None
+
+    @property
+    def measured_before(self) -> Measured | None:
+        """The same curve, with that model's own threshold."""
+        curve, found = self.earlier_curve, self._earlier_detector.value
+        before = self._state.document.before_learning
+        if not (curve and found and before):
+            return None
+        return Measured.of(curve, found.threshold(before.search))
+
+    @property
+    def is_scored(self) -> bool:
+        """Whether the score is that of the model on screen, and nothing is still being computed."""
+        queries = self._detector, self._earlier_detector, self._earlier_score
+        busy = self._training.busy or any(query.busy for query in queries)
+        return bool(self.score.value and self.score.value.curve) and not busy
+
+    @property
+    def earlier_step(self) -> int | None:
+        """The step of training that is on screen, unless it is the last."""
+        run, step = self._training.run, self._training.step
+        is_last = run is None or self._training.model is run.model or step == run.steps[-1]
+        return None if is_last else step
 
     @property
     def search(self) -> Search:

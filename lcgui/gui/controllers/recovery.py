@@ -50,7 +50,7 @@ class Recovery(QObject):
         self._copying = JobRunner(self)
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._write)
-        for signal in (state.changed, state.kept_changed):
+        for signal in (state.changed, state.kept_changed, state.report_changed):
             signal.connect(self.schedule_write)
         state.results_changed.connect(self._on_results_changed)
 

@@ -11,6 +11,7 @@ from lcgui.core.comparing.kept import KeptRun
 from lcgui.core.document import Document, panels
 from lcgui.core.document.history import History
 from lcgui.core.document.view import Panel, View
+from lcgui.core.project.report_draft import ReportDraft
 from lcgui.core.project.work import Work
 from lcgui.core.results.declaration import Request, Result, with_result
 from lcgui.gui.controllers.jobs import Activity
@@ -28,6 +29,7 @@ class State(QObject):
     project_opened = Signal()
     kept_changed = Signal()
     results_changed = Signal()
+    report_changed = Signal()
     class_picked = Signal()
     gesture_ended = Signal()
     presenting_changed = Signal()
@@ -162,8 +164,23 @@ class State(QObject):
         return [each for each in self.work.results if isinstance(each.request, kind)]
 
     def add_result(self, result: Result, instead_of: Result | None = None) -> None:
+        for old in self.work.report.needed_results:
+            if not old.asked and old in self.work.results:  # or a newer one would replace it
+                self.replace_result(old, replace(old, asked=True))
         self.work.results = with_result(self.work.results, result, instead_of)
+        if instead_of:
+            self.work.report = self.work.report.following(instead_of, result)
         self.results_changed.emit()
+
+    def replace_result(self, old: Result, new: Result) -> None:
+        """Put a result in the place of another, in the report too."""
+        self.work.results = tuple(new if each is old else each for each in self.work.results)
+        self.work.report = self.work.report.following(old, new)
+        self.results_changed.emit()
+
+    def set_report(self, report: ReportDraft) -> None:
+        self.work.report = report
+        self.report_changed.emit()
 
     def remove_result(self, result: Result) -> None:
         self.work.results = tuple(each for each in self.work.results if each is not result)

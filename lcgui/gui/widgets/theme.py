@@ -63,6 +63,7 @@ class Look(QObject):
     scale = 1.0
     """The factor for line widths and sizes: 1, or more while presenting."""
     choice = "system"
+    _on_paper = False
     _applied: tuple[Colours, float] | None = None
 
     def choose(self, choice: str | None = None, scale: float | None = None) -> None:
@@ -75,7 +76,7 @@ class Look(QObject):
         self.choice, self.scale = choice or self.choice, scale or self.scale
         system_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
         dark = system_dark if self.choice == "system" else self.choice == "dark"
-        self.colours = DARK if dark else LIGHT
+        self.colours = DARK if dark and not self._on_paper else LIGHT
         if self._applied == (self.colours, self.scale):
             return
         self._applied = (self.colours, self.scale)
@@ -84,6 +85,11 @@ class Look(QObject):
         app.setFont(font)
         app.setPalette(_palette(self.colours))
         self.changed.emit()
+
+    def use_paper_colours(self, on_paper: bool) -> None:
+        """Use the light colours whatever the theme, or go back to the theme's own."""
+        self._on_paper = on_paper
+        self.choose()
 
     def px(self, size: float) -> int:
         return round(size * self.scale)

@@ -24,7 +24,7 @@ from lcgui.gui.workspaces.explore.surface import LossSurfacePanel
 from lcgui.gui.workspaces.explore.weights import WeightsPanel
 from lcgui.gui.workspaces.explore.why import ProbePanel
 from lcgui.gui.workspaces.panels.templates import TemplatesPanel
-from tests.gui_support import pick_file
+from tests.gui_support import click, dialogs, pick_file
 
 
 def exported(window, widget, folder):
@@ -170,9 +170,11 @@ def test_the_why_table_is_a_figure_and_text(window, tmp_path):
 
 def test_a_report_can_be_saved_of_anything(window, tmp_path):
     for name, expected in (("example", "validation samples"), ("empty", "0 samples")):
-        window.menus.commands["Save report"].trigger()
+        window.menus.commands["Report"].trigger()
+        (editor,) = dialogs(window)
+        click(editor.save)
         pick_file(window, tmp_path / name)
-        window.wait_until_idle()
+        editor.close()
         assert expected in (tmp_path / f"{name}.html").read_text("utf-8")
         window.datasets.clear()
         window.wait_until_idle()

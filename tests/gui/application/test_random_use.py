@@ -26,6 +26,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QFileDialog,
     QLineEdit,
+    QMenu,
     QWidget,
 )
 
@@ -93,7 +94,7 @@ class User:
                 [self.command] * 5
                 + [self.control] * 12
                 + [self.draw] * 6
-                + [self.open, self.resize, self.wait_briefly]
+                + [self.open, self.resize, self.wait_briefly, self.add_to_report]
             )()
         if CONTROLLED:
             self.window.playback.pause()
@@ -121,6 +122,11 @@ class User:
 
     def command(self):
         self.random.choice(self.commands).trigger()
+
+    def add_to_report(self):
+        self.window.report_adding.fill_menu(menu := QMenu(self.window))
+        self.random.choice(menu.actions()).trigger()
+        menu.deleteLater()
 
     def open(self):
         self.window.opening.open(self.random.choice(sorted(self.folder.iterdir())))

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from lcgui.core.detection import pyramid
+from lcgui.core.results.detector_score import DetectorScoreRequest
 from lcgui.gui.controllers.controller_set import Controllers
 from lcgui.gui.widgets.basic import button, card, group, label, row
 from lcgui.gui.widgets.empty_page import EmptyPage
@@ -39,7 +40,7 @@ class DetectWorkspace(QWidget):
         self.features = FeatureSwitch(state, controllers.datasets)
         self.boxes = BoxesPage(detecting, controllers.crop_adding)
         self.sliding, self.pyramid = SlidingPage(), PyramidPage()
-        self.suppression, self.score = SuppressionPage(detecting), ScorePage(detecting)
+        self.suppression, self.score = SuppressionPage(detecting), ScorePage(controllers)
         self.pyramid.levels.picked.connect(self._slide_over)
         widgets: list[DetectPage] = [
             self.boxes,
@@ -101,7 +102,8 @@ class DetectWorkspace(QWidget):
     def _refresh(self) -> None:
         state, detecting = self._state, self._detecting
         album, obstacle, ready = detecting.photographs.album, detecting.obstacle, detecting.ready
-        hidden = () if album and album.annotated else ("score",)
+        has_kept = bool(state.results_of(DetectorScoreRequest))
+        hidden = () if has_kept or (album and album.annotated) else ("score",)
         name = state.view.page
         name = name if name in self._pages and name not in hidden else "boxes"
         hide_tabs(self.tabs, hidden)
@@ -109,6 +111,9 @@ class DetectWorkspace(QWidget):
         if detecting.view and not detecting.hint:
             self._pages[name].show_view(detecting.view)
             show_page(self._stack, self._stack.indexOf(self._pages[name]))
+        elif name == "score" and has_kept:
+            self.score.show_view(None)
+            show_page(self._stack, self._stack.indexOf(self.score))
         else:
             waiting = f"Open a photograph, or drop one here, to look for “{detecting.class_name}”."
             self.hint.setText((detecting.hint or "Looking…") if ready else obstacle or waiting)
@@ -120,7 +125,7 @@ class DetectWorkspace(QWidget):
         own = ready and detecting.saved_model is None
         rescores = detecting.view is not None and bool(detecting.view.scan.detector.rescorer)
         self._advice_row.setVisible(own and rescores and not detecting.hint)
-        self._bar.setVisible(ready)
+        self._bar.setVisible(ready or has_kept)
         self._features.setVisible(own)
         self.playback_controls.setVisible(own and state.shows_control("play"))
         in_lesson = state.limits_controls
