@@ -10,7 +10,7 @@ from lcgui.cli.help_text import COMMANDS, Command, Parser, setting_help
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.comparing.pedestrian_study import experiments
 from lcgui.core.data import search
-from lcgui.core.data.choices import NA, Boxes, Dates, Depth, Folders
+from lcgui.core.data.choices import NA, Boxes, Dates, Depth, Folders, Pixels
 from lcgui.core.features import image
 from lcgui.core.learning.registry import learners
 from lcgui.core.learning.settings import PARAMS, Settings
@@ -125,6 +125,8 @@ def _data_options(command: Command, positive: bool = True, shuffle: bool = True)
         "samples. With ignore, the whole pictures are used."
     )
     add("--boxes", choices=get_args(Boxes), default="auto", help=text)
+    text = "With columns, a table with a column for each pixel is not read as pictures."
+    add("--pixels", choices=get_args(Pixels), default="auto", help=text)
     text = "For 16-bit pictures: with 16, white is always 65,535. With auto, the values decide."
     add("--depth", choices=get_args(Depth), default="auto", help=text)
 

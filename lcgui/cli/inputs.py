@@ -14,7 +14,7 @@ from lcgui.core.base.files import check_replaceable
 from lcgui.core.base.platforms import command_line
 from lcgui.core.comparing import test_sets
 from lcgui.core.data import splits
-from lcgui.core.data.dataset import Dataset, ReadOptions
+from lcgui.core.data.dataset import TYPE_OPTIONS, Dataset, ReadOptions
 from lcgui.core.data.search import Search
 from lcgui.core.document import Document, locking, opening
 from lcgui.core.explaining import leaks
@@ -86,7 +86,10 @@ def _read_again(document: Document, args: Namespace) -> Document:
             raise LcguiError(f"--{option} needs a file to read, and {data.name} has none.")
         label = given.pop("label", data.layout.label)
         options = data.options.changed(label, given.pop("drop", ()))
-        given["keep"] = (*options.keep, *args.keep)
+        retyped = {*args.numbers, *args.categories, *args.text}
+        for name in ("keep", *TYPE_OPTIONS.values()):
+            earlier = (column for column in getattr(options, name) if column not in retyped)
+            given[name] = (*earlier, *getattr(args, name))
         wait(opening.check_unchanged(document))
         again = wait(formats.read(data.path, replace(options, **given)))
         fresh = Document.of(again, document.settings, test=own_test(data.path, again.layout))

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from lcgui.core.base import clock
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.pacing import scale_progress
-from lcgui.core.base.tasks import Task
+from lcgui.core.base.tasks import SLICE_SECONDS, Progress, Task
 from lcgui.core.base.words import counted
 from lcgui.core.data import columns, scores
 from lcgui.core.data.dataset import Dataset
@@ -101,26 +102,33 @@ def importance(model: Model, problem: Problem, seed: int = 0) -> Task[Importance
     groups = [(name,) for name in spans] + [group.names for group in copies]
     X, actual, score = data.X[rows], data.codes[rows], scores.main_score(data.counts)
 
-    def score_of(predicted: np.ndarray) -> float:
-        counts = scores.confusion(actual, predicted, len(data.classes))
-        return float(np.nan_to_num(scores.from_confusion(counts, problem.positive)[score]))
+    def scores_of(predictions: np.ndarray) -> np.ndarray:
+        counts = np.array([scores.confusion(actual, x, len(data.classes)) for x in predictions])
+        sums = counts.diagonal(0, 1, 2), counts.sum(1), counts.sum(2)
+        return np.nan_to_num(scores.from_counts(*sums, problem.positive)[score])
 
-    unshuffled = yield from chunked.predict(model, X)
-    before, random, falls = score_of(unshuffled), np.random.default_rng(seed), []
+    start, unshuffled = clock.now(), (yield from chunked.predict(model, X))
+    is_quick, (before,) = clock.now() - start < 2 * SLICE_SECONDS, scores_of(unshuffled[None])
+    random, falls = np.random.default_rng(seed), []
     orders = [random.permutation(len(rows)) for _ in range(REPEATS)]
     for done, names in enumerate(groups):
         features = np.r_[tuple(spans[name] for name in names)]
-        original, after = X[:, features], []
-        for order in orders:
+        original, predictions = X[:, features], np.tile(unshuffled, (REPEATS, 1))
+        for order, predicted in zip(orders, predictions, strict=True):
+            yield (progress := Progress(done, len(groups), "Shuffling the columns"))
             X[:, features] = shuffled = original[order]
             changed = np.flatnonzero((shuffled != original).any(1))
-            predicted, predicting = unshuffled.copy(), chunked.predict(model, X, changed)
-            predicted[changed] = yield from scale_progress(
-                predicting, done, done, len(groups), "Shuffling the columns"
-            )
-            after.append(score_of(predicted))
+            if is_quick and len(changed) > 0.8 * len(rows):
+                predicted[:] = model.predict(X)
+            elif is_quick and len(changed):
+                predicted[changed] = model.predict(X[changed])
+            else:
+                predicting = chunked.predict(model, X, changed)
+                predicted[changed] = yield from scale_progress(
+                    predicting, done, done, len(groups), progress.what
+                )
         X[:, features] = original
-        fall = before - np.array(after)
+        fall = before - scores_of(predictions)
         falls.append(Fall(names, float(fall.mean()), float(fall.std())))
     falls.sort(key=lambda fall: -fall.mean)
     positive = problem.positive
@@ -128,7 +136,7 @@ def importance(model: Model, problem: Problem, seed: int = 0) -> Task[Importance
     return Importance(
         score,
         whose * (score != "accuracy"),
-        before,
+        float(before),
         len(rows),
         tuple(fall for fall in falls if len(fall.names) == 1),
         tuple(fall for fall in falls if len(fall.names) > 1),

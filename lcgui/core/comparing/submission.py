@@ -5,11 +5,12 @@ from pathlib import Path, PurePosixPath
 
 import numpy as np
 
+from lcgui.core import formats
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.core.base.words import counted
 from lcgui.core.comparing.predictions import Predictions
-from lcgui.core.formats import export, previewing
+from lcgui.core.formats import export
 from lcgui.core.formats.folders import visible
 from lcgui.core.formats.tables import cells
 
@@ -45,7 +46,7 @@ def find_sample(data: Path | None) -> Path | None:
 def read_sample(path: Path | None) -> Task[Sample | None]:
     if path is None:
         return None
-    header, columns = yield from previewing.read_cells(path, 2)
+    header, columns = yield from formats.read_cells(path, 2)
     if header is None or len(header) < 2:
         raise LcguiError(f"{path.name} must have a header, a column of ids and one of answers.")
     return Sample(path, header, columns[0], set(columns[1]))

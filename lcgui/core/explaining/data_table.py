@@ -11,9 +11,7 @@ from lcgui.core.base.words import counted
 from lcgui.core.data import columns
 from lcgui.core.document import Document, opening
 from lcgui.core.explaining.distributions import Distribution, distributions
-from lcgui.core.formats import previewing
-from lcgui.core.formats.tables.choosing.previews import _AT_EACH_END as AT_EACH_END
-from lcgui.core.formats.tables.choosing.previews import TypeName
+from lcgui.core.formats.tables.choosing.previews import AT_EACH_END, TypeName
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +48,7 @@ def preview(document: Document, source: Path | str) -> Task[formats.Preview]:
     """Read the document's table again, for the columns that are left out and the first rows."""
     yield from opening.check_unchanged(document)
     locked = document.locked.key.rows if document.locked else None
-    return (yield from previewing.preview(source, document.data.options, locked))
+    return (yield from formats.preview(source, document.data.options, locked))
 
 
 def _type(found: Distribution) -> TypeName:

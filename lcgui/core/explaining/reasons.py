@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lcgui.core.base.tasks import Task
+from lcgui.core.data.columns import weights_caution
 from lcgui.core.explaining.inspection import InspectedSample, prediction_of
 from lcgui.core.explaining.templates import term_names
 from lcgui.core.features import image
@@ -63,7 +64,9 @@ def reasons(model: Model, sample: InspectedSample) -> Task[Terms | Voters | Expl
         story += f" Of these neighbours, {prediction.support[0]:.0%} voted for {names[codes[0]]}."
         return Voters(model.rows[places], distances, story)
     runner_up = next((code for code in codes[1:] if code == sample.code), codes[1])
-    return _terms(model, sample, x, [codes[0], runner_up], story)
+    terms = _terms(model, sample, x, [codes[0], runner_up], story)
+    caution = yield from weights_caution(sample.data)
+    return replace(terms, caption=f"{terms.caption} {caution}".strip())
 
 
 def _terms(

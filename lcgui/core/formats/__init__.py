@@ -11,6 +11,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from lcgui.core.base import files
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task, finish
@@ -29,6 +31,8 @@ from lcgui.core.formats.tables.choosing.plan import Plan
 from lcgui.core.formats.tables.choosing.previews import ColumnRole, Preview, preview_of
 from lcgui.core.formats.tables.class_names import in_saved_order
 from lcgui.core.formats.tables.encoding import samples
+from lcgui.core.formats.tables.encoding.hiding import without_test_rows
+from lcgui.core.formats.tables.schema import is_id_name
 from lcgui.core.formats.tables.table import Table
 
 __all__ = [
@@ -40,6 +44,7 @@ __all__ = [
     "load_dataset",
     "preview",
     "read",
+    "read_cells",
     "read_text",
     "read_with_preview",
 ]
@@ -223,16 +228,37 @@ def _table_hash(source: Source, data: Dataset) -> str:
     return hashlib.sha256(source.start + label + data.codes.astype("<i4").tobytes()).hexdigest()
 
 
-def preview(source: Path | str, options: ReadOptions = _DEFAULTS) -> Task[Preview]:
-    """Return a table's first rows and its columns' roles.
-
-    `source` is the `Path` of a file, or a `str` of pasted cells.
-    """
+def _table(source: Path | str, options: ReadOptions) -> Task[Table]:
     opened = PastedSource(_PASTED_NAME, source) if isinstance(source, str) else Source(source)
     table = yield from _content(opened, ReadRequest(options=options))
     if not isinstance(table, Table):
-        raise LcguiError(f"{opened.name} holds images, which have no columns to choose.")
-    return (yield from preview_of(table, (yield from roles.choose(table, options))))
+        raise LcguiError(f"{opened.name} holds images, which have no columns.")
+    return table
+
+
+def preview(
+    source: Path | str, options: ReadOptions = _DEFAULTS, locked: np.ndarray | None = None
+) -> Task[Preview]:
+    """Return a table's first rows and its columns' roles, without any test row.
+
+    `source` is the `Path` of a file, or a `str` of pasted cells. `locked` are the samples of its
+    test share.
+    """
+    table = yield from _table(source, options)
+    plan = yield from roles.choose(table, options)
+    return (yield from preview_of(*(yield from without_test_rows(table, plan, locked))))
+
+
+def read_cells(path: Path, count: int) -> Task[tuple[list[str] | None, list[list[str]]]]:
+    """Return a table's header, if it has one, and its first `count` columns as text."""
+    table, columns = (yield from _table(path, _DEFAULTS)), []
+    for at in range(min(count, table.width)):
+        columns.append(
+            list((yield from samples.as_ids(table, at, np.ones(table.rows, bool))).values)
+        )
+    if table.schema.names is None and is_id_name(columns[0][0]):  # as in id,0,1,2
+        return table.texts(0), [column[1:] for column in columns]
+    return table.schema.names, columns
 
 
 def find_test(path: str | Path, layout: Layout | None = None) -> Path | None:

@@ -100,8 +100,6 @@ class Learner:
     """Whether its models have weights to show: they are `Templated` or `Layered`."""
     has_trees = False
     """Whether its models are made of trees: see `trees.model.TreeModel`."""
-    explains_samples = False
-    """Whether its models' `explain` works for any number of features, and not only for two."""
 
     @property
     def params(self) -> tuple[str, ...]:

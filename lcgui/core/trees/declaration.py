@@ -49,7 +49,7 @@ class TreeLearner(LibraryLearner):
 
     shared: tuple[str, ...] = ("seed", "balance")
     starting_settings: ClassVar[Mapping[str, Any]] = {"max_depth": None, "min_leaf": None}
-    has_trees = explains_samples = True
+    has_trees = True
 
     @property
     def model_type(self) -> type[TreeModel]:

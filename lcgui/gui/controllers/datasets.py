@@ -11,6 +11,7 @@ from lcgui.core import formats
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
 from lcgui.core.comparing import test_sets
+from lcgui.core.data.choices import DEFAULT_FEATURES
 from lcgui.core.data.dataset import Dataset, ReadOptions, fingerprinting
 from lcgui.core.data.examples import Recipe
 from lcgui.core.document import Document, edits, opening
@@ -111,6 +112,13 @@ class Datasets(QObject):
 
     def choose_columns(self) -> None:
         self._state.set_view(workspace="inspect", page="data")
+
+    def read_pixels(self, as_pictures: bool) -> None:
+        """Read the open table of pixels again, as pictures or as plain columns."""
+        data = self._state.document.data
+        options = replace(data.options, features=DEFAULT_FEATURES)
+        if data.path is not None:
+            self.read(data.path, replace(options, pixels="auto" if as_pictures else "columns"))
 
     def relabel(self, name: str) -> None:
         self._reread(name, ())

@@ -88,7 +88,7 @@ def as_pictures(
     made = yield from pictures.dataset_from_images(images, data.codes, data.classes, options, like)
     size = pictures.described(pictures.wanted_shape(made.layout))
     note = f"Read each row as a picture of {size}."
-    note += " To read plain columns, give --pixels columns." * (like is None)
+    note += " For plain columns, untick “as pictures” or give --pixels columns." * (like is None)
     layout = like or replace(
         data.layout, kind=made.layout.kind, columns=(), image_shape=made.layout.image_shape,
         weights=made.layout.weights, brightness=scale, pixel_shape=shape,

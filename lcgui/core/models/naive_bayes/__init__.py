@@ -38,7 +38,6 @@ class NaiveBayes(LibraryLearner):
     }  # fmt: skip
     shared = ("balance",)
     plotted = "smoothing"
-    explains_samples = True
 
     def grid(self, data: Dataset) -> dict[str, tuple[Any, ...]]:
         return self.balance_grid(data) | {"smoothing": (None, 1e-3, 0.1)}

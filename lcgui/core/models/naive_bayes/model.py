@@ -75,8 +75,9 @@ class BayesModel(Model):
         """Return some terms' values. A missing or unknown category is in none, so it has no say."""
         features, kinds = self.features[terms], self.kinds[terms]
         values = X[:, features].astype(np.float64, copy=False)
-        np.copyto(values, self.preprocessor.fill[features], where=np.isnan(values) & (kinds < 0))
-        np.copyto(values, values == kinds, where=kinds >= 0)
+        if (missing := np.isnan(values)).any():
+            np.copyto(values, self.preprocessor.fill[features], where=missing & (kinds < 0))
+        values[:, kinds >= 0] = values[:, kinds >= 0] == kinds[kinds >= 0]
         values[:, kinds == COUNT] = values[:, kinds == COUNT].clip(0)
         return values
 
@@ -89,18 +90,26 @@ class BayesModel(Model):
 
     def scores(self, X: np.ndarray) -> np.ndarray:
         X, others = self.preprocessor.checked(X), self.kinds != MEASURED
-        scores = np.tile(np.log(self.priors), (len(X), 1))
+        bells = np.stack([self.centres, self.variances], 1)[..., self.measured]
+        heights = -0.5 * np.log(2 * np.pi * bells[:, 1]).sum(1)
+        scores = np.tile(np.log(self.priors) + heights, (len(X), 1))
 
         def score(part: slice) -> None:
             values = self.values(X[part], self.measured)
-            for place in range(len(self.classes)):
-                scores[part, place] += self._log_densities(values, place, self.measured).sum(1)
-            scores[part] += self.values(X[part], others) @ self.centres[:, others].T
+            for place, (means, variances) in enumerate(bells):
+                with np.errstate(over="ignore"):
+                    gaps = values - means
+                    scores[part, place] -= np.square(gaps, out=gaps) @ (0.5 / variances)
+            if others.any():
+                scores[part] += self.values(X[part], others) @ self.centres[:, others].T
 
         finish(in_blocks(score, len(X), max(BLOCK_VALUES // 8 // len(self.kinds), 1)))
         if not np.isfinite(scores.max(1)).all():
             raise LcguiError(TOO_LARGE)
         return scores
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return super().predict(X) if self.cutoff else self.classes[self.scores(X).argmax(1)]
 
     def predict_with_support(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         scores = self.scores(X)

@@ -45,7 +45,7 @@ class RbfSvm(LibraryLearner):
     }  # fmt: skip
     shared = ("standardize", "balance")
     plotted = "gamma"
-    standardized = predicts_slowly = explains_samples = True
+    standardized = predicts_slowly = True
 
     def grid(self, data: Dataset) -> dict[str, tuple[Any, ...]]:
         """Return the values to tune over. Few features need a narrower kernel."""

@@ -1,6 +1,6 @@
 """The sidebar's panel for loaded data: its name and notes, its label, features and axes."""
 
-from PySide6.QtWidgets import QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QWidget
 
 from lcgui.core.base.glossary import explained
 from lcgui.core.canvas.projection import axis_names
@@ -40,6 +40,9 @@ class SourcePanel(QWidget):
             "See each column by class, and choose those in use.",
             datasets.choose_columns,
         )
+        tip = "Read this table's rows as pictures, or as plain columns."
+        self.pictures = described(QCheckBox("as pictures"), "As pictures", tip)
+        self.pictures.clicked.connect(lambda: datasets.read_pixels(self.pictures.isChecked()))
         self.label = Choice("Label", "The column that holds each sample's class.")
         self.label.chosen.connect(datasets.relabel)
         self._labelling = group(row(label("label", "muted"), (self.label, 1)))
@@ -51,8 +54,8 @@ class SourcePanel(QWidget):
         self.across.chosen.connect(lambda feature: self._choose_axis(0, feature))
         self.up.chosen.connect(lambda feature: self._choose_axis(1, feature))
         self._axes = group(label("Axes", "heading"), self.across, self.up, spacing=3)
-        parts = (self.name, self._labelling, self.columns, self.notes, self.features, self._axes)
-        column(label("Data", "heading"), *parts, on=self, spacing=4)
+        parts = (self.name, self._labelling, self.columns, self.pictures, self.notes)
+        column(label("Data", "heading"), *parts, self.features, self._axes, on=self, spacing=4)
         for signal in (state.changed, state.view_changed, state.activity_changed, look.changed):
             signal.connect(self._refresh)
         self._refresh()
@@ -75,6 +78,9 @@ class SourcePanel(QWidget):
             return
         readable, chosen = self._datasets.table_source is not None, data.layout.label
         self.columns.setVisible(data.images is None)
+        of_pixels = data.layout.pixel_columns or data.options.pixels == "columns"
+        self.pictures.setVisible(bool(of_pixels and data.path))
+        self.pictures.setChecked(data.images is not None)
         self._labelling.setVisible(data.layout.kind == "table" and data.bundled is None)
         self.label.offer({name: name for name in (*data.label_choices, chosen) if name})
         self.label.show_value(chosen)

@@ -24,7 +24,7 @@ GivenType = Literal["number", "categories", "text"]
 
 _COMMONEST = 3
 _ROWS = 50
-_AT_EACH_END = 300
+AT_EACH_END = 300
 """How many of a wide table's first columns, and of its last, are listed."""
 
 
@@ -91,7 +91,7 @@ class Preview:
         count = len(self.columns)
         text = f"{self.name} has {self.total_rows:,} rows and {count:,} columns. {reason}"
         if len(self.listed) < count:
-            text += f" The first and last {_AT_EACH_END} are listed."
+            text += f" The first and last {AT_EACH_END} are listed."
         return text
 
     @property
@@ -143,7 +143,7 @@ class Preview:
 
 
 def _listed(width: int) -> list[int]:
-    return sorted({*range(width)[:_AT_EACH_END], *range(width)[-_AT_EACH_END:]})
+    return sorted({*range(width)[:AT_EACH_END], *range(width)[-AT_EACH_END:]})
 
 
 def preview_of(table: Table, plan: Plan) -> Task[Preview]:

@@ -54,7 +54,7 @@ def encode(table: Table, plan: Plan, request: ReadRequest) -> Task[Dataset]:
         )
     layout = like if like is not None and like.columns else _layout(table, plan, has_test)
     X = yield from _features(table, plan, layout, kept, notes)
-    ids = None if plan.ids is None else (yield from _ids(table, plan.ids, kept))
+    ids = None if plan.ids is None else (yield from as_ids(table, plan.ids, kept))
     groups = plan.groups and plan.groups.of_rows(np.flatnonzero(kept))
     return Dataset(
         X, codes[kept], classes, table.source, layout, notes=tuple(notes), ids=ids, groups=groups
@@ -70,7 +70,7 @@ def _drop_absent_classes(
     return list(compress(classes, present)), renumbered[codes]
 
 
-def _ids(table: Table, column: int, kept: np.ndarray) -> Task[Ids]:
+def as_ids(table: Table, column: int, kept: np.ndarray) -> Task[Ids]:
     values = table.schema.exact_ids.get(column)
     if values is None:
         values = table.numbers(column)
