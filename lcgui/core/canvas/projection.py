@@ -57,6 +57,9 @@ class Plane:
                 if self.categories[axis] or (1 < values <= 12 and len(some) > 3 * values):
                     margin = np.ptp(points[:, axis]) / max(values - 1, 1) / 2
                     points[:, axis] += -margin, margin
+            if not self.is_flat:  # room for the names, and for the notes at the top
+                left = 0.2 * bool(self.categories[1])
+                points += np.ptp(points, 0) * np.array([[-left, -0.04], [0, 0.1]])
         return Window.around(points, self.equal)
 
     def stacked(self, codes: np.ndarray) -> stacks.Stacks:
@@ -74,9 +77,12 @@ class Plane:
         """Return the model that equals `model` on this plane, if there is one."""
         if model is None or self.origin is None or self.basis is None:
             return model
-        if max(map(len, self.categories)) > 2:  # no straight line goes through three categories
-            return None
-        return model.section(self.origin, self.basis)
+        return model.section(self.origin, self.basis) if self.is_flat else None
+
+    @property
+    def is_flat(self) -> bool:
+        """Whether it is a plane among the features. No straight line meets three categories."""
+        return max(map(len, self.categories)) <= 2
 
 
 def axis_names(data: Dataset) -> list[str]:

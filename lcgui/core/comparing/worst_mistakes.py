@@ -6,7 +6,6 @@ import numpy as np
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
-from lcgui.core.base.words import shortened
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.formats.column_text import sample_cells
 from lcgui.core.learning.fitted import Model
@@ -46,13 +45,12 @@ class Mistake:
 def described(found: Mistakes, place: int) -> Mistake:
     """Describe one of some predictions, without its picture."""
     row, scored = int(found.rows[place]), found.evaluation
-    values = sample_cells(found.data, row, MOST_VALUES)
     return Mistake(
         found.data.sample_name(row)[-_LONGEST_NAME:],
         int(scored.actual[place]),
         int(scored.predicted[place]),
         confidence=found.confidence_text(place),
-        values={name: shortened(value, _LONGEST_NAME) for name, value in values.items()},
+        values=sample_cells(found.data, row, MOST_VALUES),
         row=row,
     )
 

@@ -291,6 +291,8 @@ class Dataset:
     """Each sample's row in the whole data, if some rows are locked away."""
     ids: Ids | None = None
     """The id column of a table, if it has one."""
+    texts: tuple[Ids, ...] = ()
+    """The cells of each column of free text, to show with a sample."""
     added: Added | None = None
     derived_from: str = ""
     """The `original` of the data before it was edited. Empty if it was not."""

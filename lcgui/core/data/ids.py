@@ -1,4 +1,4 @@
-"""The column that identifies a table's rows."""
+"""Columns that are kept as the file has them: a table's ids, and its free text."""
 
 import re
 from collections.abc import Iterator, Sequence

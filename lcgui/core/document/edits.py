@@ -82,7 +82,7 @@ def remove(document: Document, rows: np.ndarray) -> Document:
     left = _with_points(document, X, codes, ranks, data.classes)
     kept = np.delete(np.arange(data.samples), rows)
     groups, ids = data.groups and data.groups.of_rows(kept), data.ids and data.ids.of_rows(kept)
-    return replace(left, data=replace(left.data, groups=groups, ids=ids))
+    return replace(left, data=replace(left.data, groups=groups, ids=ids, texts=()))
 
 
 def rename(document: Document, code: int, name: str) -> Document:

@@ -106,4 +106,5 @@ def part(data: Dataset, rows: np.ndarray) -> Dataset:
         files=tuple(data.files[row] for row in rows) if data.files else (),
         photographs=tuple(data.photographs[row] for row in rows) if data.photographs else (),
         ids=data.ids and data.ids.of_rows(rows),
+        texts=tuple(column.of_rows(rows) for column in data.texts),
     )

@@ -4,11 +4,13 @@ from itertools import islice
 
 import numpy as np
 
+from lcgui.core.base.words import shortened
 from lcgui.core.data.columns import columns_of, values_of
 from lcgui.core.data.dataset import Column, Dataset
 from lcgui.core.formats.tables import dates
 
 MISSING = "missing"
+_LONGEST = 400
 
 
 def value_text(column: Column, value: float) -> str:
@@ -23,13 +25,12 @@ def value_text(column: Column, value: float) -> str:
 
 
 def sample_cells(data: Dataset, row: int, most: int) -> dict[str, str]:
-    """Return a sample's values in the first `most` columns. Text is given as its known words."""
-    cells = {}
+    """Return a sample's values in the first `most` columns."""
+    cells, texts = {}, {x.name: x.values[row] for x in data.texts if row < len(x.values)}
     for column, span in islice(columns_of(data).items(), most):
-        features = data.X[row, None, span]
         if column.words is None:
-            cells[column.name] = value_text(column, float(values_of(column, features)[0]))
+            (value,) = values_of(column, data.X[row, None, span])
+            cells[column.name] = value_text(column, float(value))
         else:
-            counts = features[0, : len(column.words)]
-            cells[column.name] = " ".join(column.words[at] for at in np.flatnonzero(counts))
+            cells[column.name] = shortened(" ".join(texts.get(column.name, "").split()), _LONGEST)
     return cells

@@ -52,6 +52,7 @@ class _TextModel(QAbstractTableModel):
     bold: Sequence[int] = ()
     editable: Sequence[int] = ()
     user_names: tuple[str, ...] = ()
+    left_aligned = False
 
     def rowCount(self, parent: ModelIndex | None = None) -> int:
         return len(self.rows)
@@ -63,7 +64,7 @@ class _TextModel(QAbstractTableModel):
         if orientation != Qt.Orientation.Horizontal or section >= len(self.header):
             return None
         if role == ItemRole.TextAlignmentRole:
-            return _alignment(section)
+            return _alignment(section, self.left_aligned)
         if role == ItemRole.ToolTipRole:
             return plain_tip(explained(self.header[section], names=self.user_names))
         return self.header[section] if role == ItemRole.DisplayRole else None
@@ -73,7 +74,7 @@ class _TextModel(QAbstractTableModel):
         if role in (ItemRole.DisplayRole, ItemRole.EditRole):
             return self.rows[line][place]
         if role == ItemRole.TextAlignmentRole:
-            return _alignment(place)
+            return _alignment(place, self.left_aligned)
         if role == ItemRole.DecorationRole and place == 0 and line < len(self.codes):
             code = self.codes[line]
             return None if code is None else class_icon(code)
@@ -93,8 +94,8 @@ class _TextModel(QAbstractTableModel):
         return True
 
 
-def _alignment(column: int) -> Qt.AlignmentFlag:
-    side = Qt.AlignmentFlag.AlignRight if column else Qt.AlignmentFlag.AlignLeft
+def _alignment(column: int, left: bool = False) -> Qt.AlignmentFlag:
+    side = Qt.AlignmentFlag.AlignLeft if left or not column else Qt.AlignmentFlag.AlignRight
     return side | Qt.AlignmentFlag.AlignVCenter
 
 
@@ -106,8 +107,6 @@ class TextTable(QTableView):
 
     typed = Signal(int, int, str)
     """Sent with the row, the column and the text when the user edits a cell."""
-    keeps_names = False
-    """Whether the table scrolls, in place of shortening its first column."""
 
     def __init__(self, name: str, tip: str) -> None:
         super().__init__()
@@ -131,6 +130,10 @@ class TextTable(QTableView):
     @property
     def rows(self) -> Sequence[Sequence[str]]:
         return self._cells.rows
+
+    def align_left(self) -> None:
+        """Show every column as text. The table then scrolls, and does not shorten its names."""
+        self._cells.left_aligned = True
 
     def let_edit(self, columns: Sequence[int]) -> None:
         self._cells.editable = columns
@@ -236,20 +239,24 @@ class TextTable(QTableView):
         spare = self.viewport().width() - sum(widths)
         share = max(spare, 0) // len(widths) if len(widths) > 2 else 0
         rest = [width + share for width in widths[1:]]
-        least = look.px(200 if self.keeps_names else 70)
+        least = look.px(200 if cells.left_aligned else 70)
         first = max(self.viewport().width() - sum(rest), min(widths[0], least))
         row_height = look.px(23)
+        heights = [row_height] * min(len(cells.rows), 100) * self._wraps
         if self._wraps and len(rest) == 1 and first + rest[0] > self.viewport().width():
             rest = [self.viewport().width() - first]
             box, wrap = QRect(0, 0, rest[0] - look.px(12), 0), Qt.TextFlag.TextWordWrap
             boxes = (QFontMetrics(font).boundingRect(box, wrap, row[1]) for row in cells.rows[:100])
-            row_height = max((each.height() + look.px(6) for each in boxes), default=row_height)
+            heights = [max(each.height() + look.px(6), row_height) for each in boxes]
         self.verticalHeader().setDefaultSectionSize(row_height)
+        for line, height in enumerate(heights):
+            self.setRowHeight(line, height)
         for place, width in enumerate([first, *rest]):
             self.setColumnWidth(place, width)
         if self._fits_height:
             scroll_bar = 12 * (first + sum(rest) > self.viewport().width())
             self.horizontalHeader().setFixedHeight(look.px(25))
             frame = look.px(25) + scroll_bar + 3
-            self.setMinimumHeight(min(len(cells.rows), _LEAST_ROWS) * row_height + frame)
-            self.setMaximumHeight(len(cells.rows) * row_height + frame)
+            heights += [row_height] * (len(cells.rows) - len(heights))
+            self.setMinimumHeight(sum(heights[:_LEAST_ROWS]) + frame)
+            self.setMaximumHeight(sum(heights) + frame)

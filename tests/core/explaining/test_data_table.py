@@ -71,6 +71,10 @@ def test_text_shows_the_words_that_tell_the_classes_apart(frame, tmp_path):
         "note"
     ]
     assert set(found.names[:2]) == {"no", "yes"} and found.auc == 1
+    locked = finish(locking.with_test_share(opened(frame, tmp_path, text=("note",)), 0.3)).data
+    assert [sample_cells(locked, row, 9)["note"] for row in range(9)] == list(
+        frame.note[locked.places[:9]]
+    )
     assert found.counts[found.names.index("yes")].tolist() == [0, frame.label.sum()]
 
 

@@ -43,13 +43,15 @@ def draw_notes(painter: QPainter, scene: Scene, renderer: CanvasRenderer, hint: 
         lines.append(stacks.KEY.capitalize())
     if renderer.frame and renderer.frame.layers[-1].drawn:
         lines.append("Regions: predictions on this plane only")
+    elif not scene.plane.is_flat:
+        lines.append("No regions: an axis has over two categories")
     elif scene.models[-1] is not None and not (renderer.rendering or hint):
         lines.append("No regions: a plane cannot show this model")
     if scene.wrong is not None:
         which = "validation mistake" if marks_only_validation(document) else "mistake"
         mistakes = f"{counted(wrong := int(scene.wrong.sum()), which)}, using all features"
         ringed = int((scene.wrong & stacked.single).sum()) if stacked else wrong
-        lines.append(f"Ringed: {f'{ringed:,} of ' * (ringed < wrong)}{mistakes}")
+        lines.append(f"Ringed: {f'{ringed:,} of ' * (ringed < wrong)}" * bool(ringed) + mistakes)
     lines = lines[-1:] if len(scene.models) > 1 else lines  # there is little room in a half
     painter.setFont(overlays.small_font(painter, scene))
     line = painter.fontMetrics().height() + 9

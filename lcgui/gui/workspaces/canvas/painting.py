@@ -25,6 +25,8 @@ from lcgui.gui.workspaces.canvas.scene import Scene
 
 Align = Qt.AlignmentFlag
 STRIP_ROWS = 48
+_MOST_IN_A_ROW = 5
+"""The names of more categories than this take turns on two rows."""
 
 
 def paint(
@@ -163,8 +165,9 @@ def _axes(painter: QPainter, scene: Scene, area: QRectF) -> None:
         x, half = viewport.to_pixels(np.array([value, 0]))[0], metrics.horizontalAdvance(text) / 2
         if 34 * scale < x - half and x + half < area.width() - 2:
             painter.drawLine(QLineF(x, area.bottom(), x, area.bottom() - 4))
-            painter.drawText(QPointF(x - half, area.bottom() - 7), text)
-    for value, text in _ticks(up, bottom, top, area.height() / (70 * scale), 4):
+            lift = line * (len(across) > _MOST_IN_A_ROW) * (value % 2)
+            painter.drawText(QPointF(x - half, area.bottom() - 7 - lift), text)
+    for value, text in _ticks(up, bottom, top, area.height() / (70 * scale), upright=True):
         y = viewport.to_pixels(np.array([0, value]))[1]
         if 50 * scale < y < area.bottom() - 1.6 * line:
             # The number stands above its tick, since a tick beside it looks like a minus sign.
@@ -174,14 +177,15 @@ def _axes(painter: QPainter, scene: Scene, area: QRectF) -> None:
 
 
 def _ticks(
-    categories: Sequence[str], low: float, high: float, room: float, closer: int = 1
+    categories: Sequence[str], low: float, high: float, room: float, upright: bool = False
 ) -> Sequence[tuple[float, str]]:
-    """Return an axis's ticks. Categories' names may stand some times `closer` than numbers."""
+    """Return an axis's ticks. `room` is for about so many numbers."""
     if not categories:
         return ticks(low, high, room)
-    each = room * closer / (high - low)
-    every = math.ceil(1 / (each if closer > 1 else 3 * each))
-    letters = 20 if closer > 1 else int(np.clip(13 * each * every, 4, 30))
+    each = room / (high - low)
+    every = math.ceil(1 / (5 * each)) | 1  # odd, so that the rows still take turns
+    rows = 1 + (len(categories) > _MOST_IN_A_ROW)
+    letters = 18 if upright else int(np.clip(13 * each * every * rows, 4, 30))
     return [(at, shortened(name, letters)) for at, name in enumerate(categories)][::every]
 
 
@@ -192,7 +196,8 @@ def _axis_titles(painter: QPainter, scene: Scene, area: QRectF, exported: bool) 
     line, split = painter.fontMetrics().height() + 8, len(scene.models) > 1
     across, up = scene.plane.titles
     box = partial(overlays.text_box, painter, scene, max_width=area.width() - 12)
-    corner = QPointF(area.right() - 6, area.bottom() - line)
+    rows = 1.6 if len(scene.plane.categories[0]) > _MOST_IN_A_ROW else 1
+    corner = QPointF(area.right() - 6, area.bottom() - rows * line)
     box(corner, f"{across} →", Align.AlignRight | Align.AlignBottom)
     if exported or not split:
         box(QPointF(6, 6 + 2.6 * line * split), f"↑ {up}")

@@ -105,6 +105,7 @@ class WhyDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("lcgui: a mistake of the final test")
         self.view, self.values = WhyView(), TextTable("Values", "The values of this sample.")
+        self.values.wrap_last_column()
         self.caption = label(wrap=True)
         close = button("Close", "Back to the window.", self.accept, "primary")
         parts = row((self.view, 5), (self.values, 2), spacing=16)

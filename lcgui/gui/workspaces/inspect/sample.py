@@ -106,6 +106,7 @@ class SamplePanel(InspectPanel):
         )
         self.summary = SampleSummary()
         self.values = TextTable("Features", "The values of this sample.")
+        self.values.wrap_last_column()
         self.bars = Bars("Class scores", "The predicted class is first.")
         chooser = row(label("Sample", "heading"), (self.number, 1), self.dice, self.open, spacing=6)
         parts = (chooser, (self.summary, 100), self.caption, (self.bars, 1), (self.values, 1))

@@ -17,7 +17,7 @@ class MistakesTable(TextTable):
 
     def __init__(self, name: str) -> None:
         super().__init__(name, "The most confident mistake is first. Double-click one to see why.")
-        self.keeps_names = True
+        self.align_left()
         self.setSelectionBehavior(TextTable.SelectionBehavior.SelectRows)
         self.selectionModel().currentRowChanged.connect(self._pick)
         self.activated.connect(lambda at: self.opened.emit(at.row()))

@@ -56,9 +56,13 @@ def encode(table: Table, plan: Plan, request: ReadRequest) -> Task[Dataset]:
     X = yield from _features(table, plan, layout, kept, notes)
     ids = None if plan.ids is None else (yield from as_ids(table, plan.ids, kept))
     groups = plan.groups and plan.groups.of_rows(np.flatnonzero(kept))
+    texts = []
+    for at in plan.words:
+        texts.append((yield from as_ids(table, at, kept)))
     return Dataset(
-        X, codes[kept], classes, table.source, layout, notes=tuple(notes), ids=ids, groups=groups
-    )
+        X, codes[kept], classes, table.source, layout, notes=tuple(notes), ids=ids,
+        texts=tuple(texts), groups=groups,
+    )  # fmt: skip
 
 
 def _drop_absent_classes(
