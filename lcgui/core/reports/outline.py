@@ -108,7 +108,7 @@ def kept_runs(project: Project, related: bool = True) -> dict[int, KeptRun]:
 def parts(project: Project) -> list[Part]:
     """Return every section that the report can have, in order.
 
-    One that the draft lacks goes before the next of those that usually follow it.
+    One that the draft lacks goes after the section that it usually follows.
     """
     usual, listed = {part.subject: part for part in _usual_parts(project)}, []
     for section in project.report.sections:
@@ -120,13 +120,13 @@ def parts(project: Project) -> list[Part]:
         elif section.has_words:  # they outlast what they were about
             gone = heading_of(subject) if isinstance(subject, Result) else None
             listed.append(Part(section, gone or NAMED.get(str(subject), ("Notes",))[0]))
-    place = len(listed)
-    for subject, part in reversed(usual.items()):
+    place = -1
+    for subject, part in usual.items():
         subjects = [each.subject for each in listed]
         if subject in subjects:
             place = subjects.index(subject)
         else:
-            listed.insert(place, part)
+            listed.insert(place := place + 1, part)
     return listed
 
 

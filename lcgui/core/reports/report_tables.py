@@ -170,7 +170,8 @@ def confusion(scored: Evaluation) -> Table | None:
     if len(codes := scored.shown_codes) > _MOST_CONFUSION_CLASSES:
         return None
     names, counts = [scored.class_names[code] for code in codes], scored.confusion
-    return ["", *(f"predicted {name}" for name in names)], [
+    header = ["", *(f"predicted {name}" for name in names)]
+    return header if len(names) <= 6 else ["predicted:", *names], [
         [f"true {name}", *(f"{count:,}" for count in counts[code, codes])]
         for name, code in zip(names, codes, strict=True)
     ]

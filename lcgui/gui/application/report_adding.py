@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QBuffer, QObject, QTimer
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QMenu, QWidget
 from shiboken6 import isValid
 
 from lcgui.core.base.tasks import Task
@@ -132,5 +132,11 @@ class ReportAdding(QObject):
 
 
 def _name(widget: QWidget) -> str:
-    name = widget.accessibleName() or getattr(widget, "file_name", "") or "Table"
+    """Name a widget. A page that has no name takes that of the table in it."""
+    inner = (each.accessibleName() for each in widget.findChildren(QAbstractItemView))
+    name = (
+        widget.accessibleName()
+        or getattr(widget, "file_name", "")
+        or next(filter(None, inner), "Values")
+    )
     return name[:1].upper() + name[1:]
