@@ -91,8 +91,10 @@ def lines(
         return (shares * (RIGHT - LEFT, TOP - BOTTOM) + (LEFT, BOTTOM)).round(1)
 
     if log_x:
-        powers = range(math.ceil(left), math.floor(right) + 1)
-        across = [(power, f"{10.0**power:,g}") for power in map(float, powers)]
+        powers = range(math.floor(left), math.floor(right) + 1)
+        factors = (1, 2, 5) if right - left < 2.1 else (1,)
+        values = (factor * 10.0**power for power in powers for factor in factors)
+        across = [(math.log10(x), f"{x:,g}") for x in values if left <= math.log10(x) <= right]
     else:
         whole = (every[:, 0] % 1 == 0).all()
         across = [x for x in viewport.ticks(left, right, 6) if not (whole and x[0] % 1)]

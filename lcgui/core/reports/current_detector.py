@@ -1,5 +1,6 @@
 """Scores the open model as a detector, for the report. No test photograph is scored or shown."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -47,9 +48,10 @@ def _album(project: Project) -> Task[Album]:
     if project.view.scenes:
         return (yield from albums.synthetic())
     path = project.album or project.document.origin.path
-    if path is None or not path.exists():  # the reader's message would name the folders above it
-        raise LcguiError("The project's photographs were not found.")
-    return (yield from albums.read(path))
+    with suppress(LcguiError):  # its message would name the folders above the photographs
+        if path is not None:
+            return (yield from albums.read(path))
+    raise LcguiError("The project's photographs cannot be read. Open them again in Detect.")
 
 
 def _without_tests(project: Project, album: Album) -> Task[tuple[list[Photograph], list[str]]]:

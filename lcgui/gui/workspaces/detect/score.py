@@ -20,6 +20,7 @@ class ScorePage(QWidget):
         super().__init__()
         self.setAccessibleName("Precision and recall at each threshold")
         self._detecting, self._keeping = controllers.detecting, controllers.score_keeping
+        self._state = controllers.state
         self._curve: Curve | None = None
         self.precision = Plot("Precision against recall", "The marker is at the threshold.", 2)
         self.precision.name_axes("recall", "precision")
@@ -59,7 +60,8 @@ class ScorePage(QWidget):
             was = f"{earlier.average_precision:.3f}"
             notes.insert(0, f"Before learning, on the same photographs: average precision {was}.")
         self.caption.setText(" ".join(notes))
-        self.keep.setVisible(view is not None and detecting.saved_model is None)
+        is_own = view is not None and detecting.saved_model is None
+        self.keep.setVisible(is_own and self._state.shows_control("keep"))
         self.keep.setEnabled(self._keeping.can_keep)
         self._draw()
 
