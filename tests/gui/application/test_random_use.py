@@ -68,8 +68,10 @@ class User:
     def __init__(self, window, folder, jobs):
         self.jobs = jobs
         self.window, self.folder, self.random = window, folder, random.Random(SEED)
+        # A slide's job waits for its panel's timers, which `ControlledJobs` may be holding back.
+        skipped = ["Quit", *["Export run as GIF for a slide"] * CONTROLLED]
         self.commands = [
-            action for title, action in window.menus.commands.items() if title != "Quit"
+            action for title, action in window.menus.commands.items() if title not in skipped
         ]
         rows = np.random.default_rng(0).integers(0, 9, (60, 4)).tolist()
         for name, text in {
