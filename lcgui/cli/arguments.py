@@ -294,6 +294,10 @@ def parser() -> argparse.ArgumentParser:
     text = "The web page to write. (default: report.html)"
     add("-o", "--output", help=text, default=Path("report.html"), **_FILE)
     add("--test", help="The test set. (default: the one that comes with the data)", **_PATH)
+    text = (
+        "Learn from two thirds of these photographs, and report the detector's score on the rest."
+    )
+    add("--photos", help=text, **_FOLDER)
     _data_options(report)
     _model_options(report, experiments.ADJUSTABLE, experiments.DEFAULTS)
 

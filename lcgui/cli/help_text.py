@@ -42,8 +42,8 @@ COMMANDS = {
         "Turn folders of pedestrian samples into four data files.", "FOLDER", "PR_dataset"
     ),
     "report": About(
-        "Write a web page about a project. Given data instead, run the pedestrian study: "
-        "experiments with logistic regression and AdaBoost.",
+        "Write a web page about a project, or with --photos about a detector. Given only data, run "
+        "the pedestrian study: experiments with logistic regression and AdaBoost.",
         "PATH", "PR_dataset -o report.html",
     ),
     "plot": About(

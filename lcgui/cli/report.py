@@ -24,15 +24,14 @@ from lcgui.core.results.study import StudyRequest
 
 
 def run(args: Namespace) -> None:
-    if inputs.is_project(args.path) or getattr(args, "photos", None):
+    if inputs.is_project(args.path) or args.photos:
         _report_project(args)
     else:
         _report_study(args)
 
 
 def _report_project(args: Namespace) -> None:
-    photos = getattr(args, "photos", None)
-    read = _with_photographs(args) if photos else inputs.read_with_file(args, args.output)
+    read = _with_photographs(args) if args.photos else inputs.read_with_file(args, args.output)
     wait(project_page.write(args.output, *read))
     if args.json:
         print_json({"report": str(args.output)})

@@ -37,3 +37,11 @@ def test_learning_that_lowers_average_precision_is_not_kept(lcgui, tmp_path):
     assert "the earlier model is kept: on 2 held-out" in " ".join(after["notes"])
     assert after["loss"] == before["loss"]
     assert not any("trained on them" in x for x in lcgui.json("detect", "m", "more")["notes"])
+
+
+def test_a_report_with_photos_is_of_the_detector_and_spares_the_test_part(lcgui, tmp_path):
+    write_set(tmp_path / "set", "yolo")
+    lcgui("report", "set", "--photos", "set", "-o", "r.html")
+    page = (tmp_path / "r.html").read_text("utf-8")
+    assert "Added crops" in page and "data:image/jpeg" in page
+    assert f"Left out: {len(PARTS['test'])} test photographs" in page

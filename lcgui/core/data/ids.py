@@ -47,6 +47,10 @@ class Ids:
         array = values.array if isinstance(values, IdTexts) else np.array(values, object)
         return Ids(self.name, IdTexts(array[rows[rows < len(array)]]))
 
+    def as_list(self) -> "Ids":
+        """Return the same with its values in a plain list, as a project saves them."""
+        return Ids(self.name, list(self.values))
+
     def sample_name(self, row: int) -> str:
         """Name a sample, as in "PassengerId 17". The name is empty if the sample has no id."""
         value = self.values[row] if row < len(self.values) else ""

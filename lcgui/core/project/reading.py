@@ -301,7 +301,7 @@ class _Reader:
             X.astype(np.float64) if X.dtype.kind == "i" else X, codes.astype(np.int32), classes,
             source.name, source.layout, notes=source.notes, options=source.options,
             path=self._links.place(source.path), derived_from=source.derived_from,
-            groups=source.groups,
+            groups=source.groups, ids=source.ids, texts=source.texts,
         )  # fmt: skip
         kind = source.layout.kind
         flat = kind in ("table", "study") or (kind == "drawn" and data.features == 2)

@@ -13,6 +13,7 @@ from lcgui.core.comparing.kept import RunRecord
 from lcgui.core.data.dataset import Crop, Identity, Layout, ReadOptions
 from lcgui.core.data.examples import Recipe
 from lcgui.core.data.groups import Groups
+from lcgui.core.data.ids import Ids
 from lcgui.core.data.search import Search
 from lcgui.core.document.locked import Key
 from lcgui.core.document.view import View
@@ -51,6 +52,8 @@ class Held(Struct, tag="held", tag_field="source", omit_defaults=True):
     options: ReadOptions = ReadOptions()
     derived_from: str = ""
     groups: Groups | None = None
+    ids: Ids | None = None
+    texts: tuple[Ids, ...] = ()
 
 
 class Linked(Struct, tag="linked", tag_field="source", omit_defaults=True):

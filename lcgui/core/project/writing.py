@@ -164,7 +164,8 @@ class _Writer:
             return schema.Linked(path, sha256, data.options, label, weights, data.derived_from)
         return schema.Held(
             data.name, data.layout, data.classes, data.X, data.codes, data.notes, path,
-            data.options, data.derived_from, data.groups,
+            data.options, data.derived_from, data.groups, data.ids and data.ids.as_list(),
+            tuple(column.as_list() for column in data.texts),
         )  # fmt: skip
 
     def _path(self, path: Path | None) -> schema.SavedPath | None:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from lcgui.core.base.tasks import Progress, Task
+from lcgui.core.data.columns import columns_of
 from lcgui.core.data.dataset import Column, Dataset
 from lcgui.core.reports.report_tables import Table
 
@@ -17,10 +18,8 @@ def table(data: Dataset) -> Task[Table | None]:
     for start in range(0, data.samples, size):
         missing += np.isnan(data.X[start : start + size]).sum(0)
         yield Progress(start, data.samples, "Counting the gaps")
-    columns = data.layout.columns or tuple(map(Column, data.feature_names))
-    spans = data.layout.spans or [slice(at, at + 1) for at in range(data.features)]
     found = []
-    for column, span in zip(columns, spans, strict=True):
+    for column, span in columns_of(data).items():
         filled = int(missing[span].max(initial=0))
         marked = np.count_nonzero(data.X[:, span.stop - 1] == 1) if column.marks_missing else 0
         if count := max(filled, marked):

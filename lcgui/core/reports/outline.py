@@ -175,13 +175,15 @@ def _usual_parts(project: Project) -> Iterator[Part]:
     yield from named("curves", has_curves, is_known or is_quick(1))
     yield from named("model", shown=not tested)
     has_columns = data.layout.kind == "table" and importance.applies(data)
-    is_known = any(x.answers(ImportanceRequest.of(document), data) for x in project.results)
-    is_cheap = is_known or is_quick(1 + len(data.layout.columns) * importance.REPEATS / 20)
-    is_listed = any(result.is_of(data) for result in ranked)
+    request = ImportanceRequest.of(document)
+    known = [result for result in project.results if result.answers(request, data)]
+    is_cheap = known or is_quick(1 + len(data.layout.columns) * importance.REPEATS / 20)
+    is_listed = any(result in ranked for result in known)
     yield from named(
         "columns", has_columns, is_cheap and not is_listed and document.validates.any()
     )
-    yield from listed([*ranked, *tests])
+    yield from (replace(part, usually_shown=part.subject in known) for part in listed(ranked))
+    yield from listed(tests)
     yield from named("conclusion") + named("commands")
     yield from listed(last)
 

@@ -108,7 +108,7 @@ def test_everything_obeys_the_threshold(model, positive, tmp_path):
         assert f"threshold of {level}, so this is {'ab'[why.predicted]}." in why.story
         saved_models.save(tmp_path / "m", run)
         saved = saved_models.load(tmp_path / "m")
-        assert saved.description.version == 2
+        assert saved.description.version == saved_models.VERSION
         assert (saved.model.predict(X) == expected(usual.model, X)).all()
     saved_models.save(tmp_path / "m", usual)
     assert saved_models.load(tmp_path / "m").description.cutoff is None

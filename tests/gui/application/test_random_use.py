@@ -81,6 +81,11 @@ class User:
             "unclear.txt": "".join(f"{a % 2} {b}.5 {c}.25 {d % 3}\n" for a, b, c, d in rows),
             "all_train_data": "".join(f"{a % 2} {b}.5 {c}.1 {d}.2\n" for a, b, c, d in rows),
             "test_data": "".join(f"{d % 2} {b}.5 {c}.1 {a}.2\n" for a, b, c, d in rows),
+            "mixed.csv": "id,town,note,size,class\n"
+            + "".join(
+                f"{at},{'kmn'[a % 3] * (b > 0)},we saw w{a} and v{c} go by,{d or ''},{'pq'[b % 2]}\n"
+                for at, (a, b, c, d) in enumerate(rows)
+            ),
             "ragged": "1 2 3\n0 4\n",
         }.items():
             (folder / name).write_text(text)
