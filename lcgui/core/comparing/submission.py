@@ -78,7 +78,9 @@ def write(
         labels = np.array([spelt.get(_key(name), name) for name in names], object)
         columns, what, titles = [labels[found.predicted[rows]].tolist()], "label", [found.label]
     header = sample.header if sample else [found.id_name or "id", *titles]
-    export.write_submission(path, header, [sample.ids if sample else ids, *columns])
+    if sample:
+        ids = [ids[row] for row in rows.tolist()] if found.id_name else sample.ids
+    export.write_submission(path, header, [ids, *columns])
     followed = f" It follows {sample.path.name}.{order}" if sample else ""
     return f"Wrote the id and the {what} of {counted(len(rows), 'sample')} to {path}.{followed}"
 
@@ -107,6 +109,8 @@ def _rows(found: Predictions, ids: list[str], sample: Sample) -> tuple[np.ndarra
     if found.of_files:
         files = list(enumerate(map(PurePosixPath, ids)))
         index = {x.stem: row for row, x in files} | {x.name: row for row, x in files} | index
+    elif not index.keys() >= set(sample.ids):  # 007 may have been read as a number
+        index = {_key(each): row for each, row in index.items()} | index
     if absent := [each for each in sample.ids if each not in index]:
         raise LcguiError(
             f"{name} has {counted(len(absent), 'id')} with no prediction, such as "

@@ -57,7 +57,8 @@ def _album(project: Project) -> Task[Album]:
 def _without_tests(project: Project, album: Album) -> Task[tuple[list[Photograph], list[str]]]:
     """Return the photographs that are in no test set, and a note on the others."""
     document, allowed = project.document, []
-    test_folder = document.test and document.test.absolute()
+    is_apart = document.test != document.origin.path  # or else the set has its own test part
+    test_folder = document.test.absolute() if document.test and is_apart else None
     for done, each in enumerate(album.photographs):
         in_part = album.test_part is not None and each.part == album.test_part
         in_folder = test_folder and test_folder in getattr(each.source, "parents", ())

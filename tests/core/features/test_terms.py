@@ -70,7 +70,7 @@ def test_a_model_of_chosen_terms_is_saved_in_a_version_that_knows_them(tmp_path)
     run = finish(registry.train(problem, Settings(terms="x2+y2"), False))
     saved_models.save(tmp_path / "circles.model", run)
     saved, X = saved_models.load(tmp_path / "circles.model"), problem.data.X
-    assert saved.description.version == 2
+    assert saved.description.version == saved_models.VERSION
     assert_array_equal(saved.model.scores(X), run.model.scores(X))
 
 

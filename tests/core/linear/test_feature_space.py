@@ -69,4 +69,4 @@ def test_explanations_name_the_terms_and_use_their_values():
     assert_array_equal(why.point, point)
     assert "r = 0.50" in why.story
     assert "×0.50" in why.tables[0].rows[0][1]
-    assert "r" in templates.named(model, data).names
+    assert "r" in finish(templates.named(model, data, model)).names

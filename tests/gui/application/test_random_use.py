@@ -31,6 +31,7 @@ from PySide6.QtWidgets import (
 )
 
 from lcgui.core.base.tasks import finish
+from lcgui.core.data.examples import Recipe
 from lcgui.core.learning import registry
 from lcgui.core.linear import updates
 from lcgui.gui.application.garbage_collector import Collector
@@ -101,7 +102,7 @@ class User:
                 [self.command] * 5
                 + [self.control] * 12
                 + [self.draw] * 6
-                + [self.open, self.resize, self.wait_briefly, self.add_to_report]
+                + [self.open, self.resize, self.wait_briefly, self.add_to_report, self.go_to_canvas]
             )()
         if CONTROLLED:
             self.window.playback.pause()
@@ -129,6 +130,12 @@ class User:
 
     def command(self):
         self.random.choice(self.commands).trigger()
+
+    def go_to_canvas(self):
+        """Most pages and tables have no regions, and the check of the picture needs some."""
+        self.window.state.set_view(workspace="explore")
+        if not self.window.state.document.planar:
+            self.window.datasets.example(Recipe())
 
     def add_to_report(self):
         self.window.report_adding.fill_menu(menu := QMenu(self.window))

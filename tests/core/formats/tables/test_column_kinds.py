@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
 from lcgui.core.data.dataset import ReadOptions
-from lcgui.core.formats import find_test, load_dataset, preview, read, read_text
+from lcgui.core.formats import find_test, load_dataset, preview, read, read_text, read_with_preview
 from lcgui.core.formats.tables import dates
 
 EPOCH = datetime(1970, 1, 1)
@@ -168,7 +168,9 @@ def test_the_summary_of_each_column(saved):
         is_train=[1, 1, 1, 1, 0, 0],
         a=[1.5, "-", 3, 0.25, "NA", 2],
     )
-    found = [(x.role, x.type, x.values, x.gaps) for x in finish(preview(path)).columns]
+    assert finish(preview(path)).total_rows == 4  # the window's preview has no test row
+    _, whole = finish(read_with_preview(path, ReadOptions()))
+    found = [(x.role, x.type, x.values, x.gaps) for x in whole.columns]
     assert found == [
         ("left out", "number", "0 to 5", 0),
         ("feature", "date", "2020-01-01 to 2020-03-01 12:30", 2),

@@ -10,7 +10,7 @@ from lcgui.core.base.tasks import finish
 from lcgui.core.data.dataset import ReadOptions
 from lcgui.core.document import Document, edits
 from lcgui.core.document.locked import Locked, part
-from lcgui.core.formats import load_dataset, preview, previewing, read
+from lcgui.core.formats import load_dataset, preview, read
 
 N = 60
 
@@ -143,7 +143,7 @@ def test_the_preview_of_a_matrix_hides_its_locked_rows(tmp_path):
     np.savez(tmp_path / "t.npz", X=X, y=y)
     dump_svmlight_file(X, y, str(tmp_path / "t.svm"))
     for name in ("t.npz", "t.svm"):
-        shown = finish(previewing.preview(tmp_path / name, ReadOptions(), np.array([0, 19])))
+        shown = finish(preview(tmp_path / name, ReadOptions(), np.array([0, 19])))
         assert shown.total_rows == 18 and "2 to 27.5" in [x.values for x in shown.columns]
 
 
