@@ -15,8 +15,10 @@ from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
 from lcgui.core.learning import chunked
 from lcgui.core.learning.fitted import Model
+from lcgui.core.linear.model import LinearModel
 
 REPEATS, MOST_ROWS, MOST_COLUMNS = 5, 20_000, 5000
+_MOST_NAMED = 4
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,8 @@ class Fall:
 
     @property
     def name(self) -> str:
+        if len(self.names) > _MOST_NAMED:
+            return f"{self.names[0]} + {len(self.names) - 1:,} more"
         return " + ".join(self.names)
 
     @property
@@ -93,6 +97,49 @@ def check(problem: Problem) -> None:
         raise LcguiError("Importance is measured on validation samples. Keep some for validation.")
 
 
+@dataclass(frozen=True, eq=False)
+class _Shuffler:
+    """Predicts some rows again, after some of their features are put in other orders."""
+
+    model: Model
+    X: np.ndarray
+    unshuffled: np.ndarray
+    is_quick: bool
+    """Whether all rows can be predicted in one call, with no progress in between."""
+
+    def predictions(self, features: np.ndarray, orders: list[np.ndarray]) -> Task[list[np.ndarray]]:
+        model, X, original = self.model, self.X, self.X[:, features]
+        predictions = [self.unshuffled.copy() for _ in orders]
+        for order, predicted in zip(orders, predictions, strict=True):
+            yield Progress(0, 0)
+            X[:, features] = shuffled = original[order]
+            changed = np.flatnonzero((shuffled != original).any(1))
+            if self.is_quick and len(changed) > 0.8 * len(X):
+                predicted[:] = model.predict(X)
+            elif self.is_quick and len(changed):
+                predicted[changed] = model.predict(X[changed])
+            else:
+                predicted[changed] = yield from chunked.predict(model, X, changed)
+        X[:, features] = original
+        return predictions
+
+
+@dataclass(frozen=True, eq=False)
+class _LinearShuffler:
+    """Does the same for a linear model, in whose scores only those features' terms change."""
+
+    model: LinearModel
+    X: np.ndarray
+    scores: np.ndarray
+
+    def predictions(self, features: np.ndarray, orders: list[np.ndarray]) -> Task[list[np.ndarray]]:
+        yield Progress(0, 0)
+        model, values = self.model, self.X[:, features]
+        centred = np.nan_to_num(values - model.preprocessor.fill[features])
+        terms = centred @ model.coef[:, features].T
+        return [model.decide(self.scores + (terms[order] - terms)) for order in orders]
+
+
 def importance(model: Model, problem: Problem, seed: int = 0) -> Task[Importance]:
     """Shuffle each column of the validation rows, and each group of near copies."""
     check(problem)
@@ -102,33 +149,25 @@ def importance(model: Model, problem: Problem, seed: int = 0) -> Task[Importance
     groups = [(name,) for name in spans] + [group.names for group in copies]
     X, actual, score = data.X[rows], data.codes[rows], scores.main_score(data.counts)
 
-    def scores_of(predictions: np.ndarray) -> np.ndarray:
+    def scores_of(predictions: list[np.ndarray]) -> np.ndarray:
         counts = np.array([scores.confusion(actual, x, len(data.classes)) for x in predictions])
         sums = counts.diagonal(0, 1, 2), counts.sum(1), counts.sum(2)
         return np.nan_to_num(scores.from_counts(*sums, problem.positive)[score])
 
     start, unshuffled = clock.now(), (yield from chunked.predict(model, X))
-    is_quick, (before,) = clock.now() - start < 2 * SLICE_SECONDS, scores_of(unshuffled[None])
-    random, falls = np.random.default_rng(seed), []
+    shuffler: _Shuffler | _LinearShuffler
+    if isinstance(model, LinearModel) and model.preprocessor.straight:
+        shuffler = _LinearShuffler(model, X, model.scores(X))
+    else:
+        shuffler = _Shuffler(model, X, unshuffled, clock.now() - start < 2 * SLICE_SECONDS)
+    (before,), random, falls = scores_of([unshuffled]), np.random.default_rng(seed), []
     orders = [random.permutation(len(rows)) for _ in range(REPEATS)]
     for done, names in enumerate(groups):
-        features = np.r_[tuple(spans[name] for name in names)]
-        original, predictions = X[:, features], np.tile(unshuffled, (REPEATS, 1))
-        for order, predicted in zip(orders, predictions, strict=True):
-            yield (progress := Progress(done, len(groups), "Shuffling the columns"))
-            X[:, features] = shuffled = original[order]
-            changed = np.flatnonzero((shuffled != original).any(1))
-            if is_quick and len(changed) > 0.8 * len(rows):
-                predicted[:] = model.predict(X)
-            elif is_quick and len(changed):
-                predicted[changed] = model.predict(X[changed])
-            else:
-                predicting = chunked.predict(model, X, changed)
-                predicted[changed] = yield from scale_progress(
-                    predicting, done, done, len(groups), progress.what
-                )
-        X[:, features] = original
-        fall = before - scores_of(predictions)
+        predicting = shuffler.predictions(np.r_[tuple(spans[name] for name in names)], orders)
+        after = yield from scale_progress(
+            predicting, done, done, len(groups), "Shuffling the columns"
+        )
+        fall = before - scores_of(after)
         falls.append(Fall(names, float(fall.mean()), float(fall.std())))
     falls.sort(key=lambda fall: -fall.mean)
     positive = problem.positive

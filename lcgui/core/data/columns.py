@@ -8,7 +8,7 @@ import numpy as np
 from lcgui.core.base.pacing import slices
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.base.words import counted, shortened
-from lcgui.core.data.dataset import Column, Dataset
+from lcgui.core.data.dataset import Column, Dataset, Layout
 
 NEAR_COPY, STRONG = 0.9, 0.8
 """The correlations from which two columns are near copies, and are strongly correlated."""
@@ -17,16 +17,17 @@ MOST_FEATURES = 5000
 _FEWEST_ROWS, _MOST_ROWS, _MOST_VALUES = 20, 10_000, 3_000_000
 _MOST_NAMED = 4
 
-Spans = dict[Column, slice]
+_spans: WeakKeyDictionary[Dataset, dict[Column, slice]] = WeakKeyDictionary()
 
 
-def columns_of(data: Dataset) -> Spans:
+def columns_of(data: Dataset) -> dict[Column, slice]:
     """Map each column to its features. In an array each feature is a column. Pictures have none."""
-    if data.images is not None:
-        return {}
-    if data.layout.columns:
-        return dict(zip(data.layout.columns, data.layout.spans, strict=True))
-    return {Column(name): slice(at, at + 1) for at, name in enumerate(data.feature_names)}
+    if data not in _spans:
+        columns = data.layout.columns
+        if not columns and data.images is None:
+            columns = tuple(map(Column, data.feature_names))
+        _spans[data] = dict(zip(columns, Layout(columns=columns).spans, strict=True))
+    return _spans[data]
 
 
 def values_of(column: Column, features: np.ndarray) -> np.ndarray:

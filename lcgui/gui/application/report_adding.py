@@ -124,10 +124,12 @@ class ReportAdding(QObject):
         activity.start("Adding to the report", work, done)
 
     def _caption(self, name: str) -> str:
-        """Name the model and the data too, except in Compare, which may show those of others."""
-        document = self._state.document
-        if self._state.view.workspace == "compare":
+        """Name the model and the data too, where the page shows those that are open."""
+        document, view = self._state.document, self._state.view
+        if view.workspace == "compare":
             return f"{name}."
+        if (view.workspace, view.page) == ("inspect", "data"):
+            return f"{name}, in {document.data.name}."
         return f"{name}: {settings_text.title(document.settings)}, on {document.data.name}."
 
 

@@ -42,6 +42,10 @@ def test_the_page_plots_retypes_and_puts_two_columns_on_the_canvas(window, frame
     assert sorted(scene.stacks.counts.tolist()) == sorted(expected.tolist())
     window.state.undo()
     assert "months" in window.state.document.data.feature_names
+    data_table(window).columns.select("months")
+    window.datasets.bundled("iris")
+    window.wait_until_idle()
+    assert page.columns.selected.startswith("petal") and page.figure_view.plot.lines
 
 
 def test_importance_is_kept_and_a_mistake_shows_its_values_and_opens_why(window, frame, tmp_path):
@@ -114,3 +118,15 @@ def test_after_the_final_test_why_and_every_row_leave_its_record_alone(window, f
     assert written.label.tolist() == pytest.approx(theirs.predict_proba(X)[8::-1, 1], abs=0.005)
     assert window.state.document is document and window.state.work.results[0] is tested
     assert window.scoring.times_tested == 1
+
+
+def test_a_table_of_pixels_can_be_read_as_columns_and_back(window, tmp_path):
+    pixels = np.random.default_rng(0).integers(256, size=(20, 64))
+    table = pd.DataFrame(pixels).add_prefix("pixel").assign(label=[0, 1] * 10)
+    table.to_csv(tmp_path / "t.csv", index=False)
+    drop(window, tmp_path / "t.csv")
+    for as_pictures in (False, True):
+        window.explore.sidebar.source.pictures.click()
+        window.wait_until_idle()
+        data = window.state.document.data
+        assert (data.images is not None) == as_pictures and (pixels == data.X).all()

@@ -1,11 +1,12 @@
 """Plots of one column: a line for each class over its numbers, or bars for its categories."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QRectF, QSize
-from PySide6.QtGui import QIcon, QPainter, QPixmap
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QStackedWidget, QStyledItemDelegate
 
 from lcgui.core.base.words import shortened
 from lcgui.core.data.dataset import Column
@@ -15,7 +16,8 @@ from lcgui.core.explaining.distributions import Distribution
 from lcgui.gui.widgets.bars import BarColumn, Bars
 from lcgui.gui.widgets.gallery import TileCaption
 from lcgui.gui.widgets.plot import Line, Plot
-from lcgui.gui.widgets.theme import class_colour
+from lcgui.gui.widgets.table import ModelIndex
+from lcgui.gui.widgets.theme import class_colour, look
 
 MOST_CLASSES = 10
 
@@ -106,20 +108,22 @@ def _axis_name(column: Column) -> str:
     return column.name + " (days since 1970)" * (column.dates is not None)
 
 
-def small_plot(found: Distribution, size: QSize, ratio: float) -> QIcon:
-    """Draw the bins or the groups as bars, with the classes stacked in each."""
-    pixmap = QPixmap(size * ratio)
-    pixmap.setDevicePixelRatio(ratio)
-    pixmap.fill("transparent")
-    codes = np.sort(np.argsort(-found.counts.sum(0))[:MOST_CLASSES])
-    counts = found.counts[:, codes]
-    heights = counts * size.height() / counts.sum(1).max(initial=1)
-    width, tops = size.width() / max(len(counts), 4), size.height() - heights.cumsum(1)
-    gap = width / 5 * (found.edges is None)
-    with QPainter(pixmap) as painter:
+class SmallPlots(QStyledItemDelegate):
+    """Draws a column's bins or groups as bars in its row of a list, with the classes stacked."""
+
+    found: Mapping[str, Distribution] = {}
+
+    def paint(self, painter: QPainter, option: Any, index: ModelIndex) -> None:
+        super().paint(painter, option, index)
+        if (found := self.found.get(index.sibling(index.row(), 0).data())) is None:
+            return
+        area = QRectF(0, 0, option.rect.width() - look.px(14), look.px(24))
+        area.moveCenter(QRectF(option.rect).center())
+        codes = np.sort(np.argsort(-found.counts.sum(0))[:MOST_CLASSES])
+        counts = found.counts[:, codes]
+        heights = counts * area.height() / counts.sum(1).max(initial=1)
+        width, tops = area.width() / max(len(counts), 4), area.bottom() - heights.cumsum(1)
+        filled = width * (0.8 if found.edges is None else 1)
         for place, at in np.argwhere(counts).tolist():
-            box = QRectF(place * width, tops[place, at], width - gap, heights[place, at])
+            box = QRectF(area.x() + place * width, tops[place, at], filled, heights[place, at])
             painter.fillRect(box, class_colour(int(codes[at])))
-    icon = QIcon(pixmap)
-    icon.addPixmap(pixmap, QIcon.Mode.Selected)  # Qt would tint it
-    return icon

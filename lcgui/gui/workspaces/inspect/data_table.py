@@ -3,10 +3,8 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QWidget
 
-from lcgui.core.base.errors import LcguiError
 from lcgui.core.data import columns
 from lcgui.core.data.dataset import ReadOptions
 from lcgui.core.explaining import data_table
@@ -16,8 +14,8 @@ from lcgui.gui.controllers.query import Query
 from lcgui.gui.controllers.state import State
 from lcgui.gui.widgets.basic import Choice, ElidedLabel, column, label, row
 from lcgui.gui.widgets.theme import look
-from lcgui.gui.workspaces.inspect.column_plot import ColumnPlot, small_plot
-from lcgui.gui.workspaces.panels.column_chooser import VALUES, ColumnChooser
+from lcgui.gui.workspaces.inspect.column_plot import ColumnPlot, SmallPlots
+from lcgui.gui.workspaces.panels.column_chooser import PLOT, VALUES, ColumnChooser
 
 
 class DataTablePage(QWidget):
@@ -29,6 +27,8 @@ class DataTablePage(QWidget):
         self.summary, self.copies = label(role="muted", wrap=True), label(wrap=True)
         self.error = label(role="warning", wrap=True)
         self.columns = ColumnChooser(VALUES)
+        self._small_plots = SmallPlots(self)
+        self.columns.list.setItemDelegateForColumn(PLOT, self._small_plots)
         self.columns.chosen.connect(self._read_again)
         self.columns.picked.connect(self._show_column)
         self.heading, self.caption = ElidedLabel(), label(role="muted", wrap=True)
@@ -64,17 +64,16 @@ class DataTablePage(QWidget):
                 read = partial(data_table.preview, document, source)
                 self._reading.ask(document.data, read, self._show)
 
-    def _show(self, *_: LcguiError | object) -> None:
+    def _show(self, *_: object) -> None:
         if (found := self._counting.value) is None:
             return
-        preview, list_view = self._reading.value, self.columns.list
+        preview = self._reading.value
         # Until the file is read, the last list stays if it is of the same table.
         if preview or not (self._reading.busy and self.columns.lists(found.columns.name)):
             self.columns.show_preview(preview or found.columns, self._state.document.data.options)
-        list_view.setIconSize(size := QSize(look.px(96), look.px(24)))
-        for name, each in found.distributions.items():
-            auc = "" if np.isnan(each.auc) else f"{each.auc:.2f}"
-            self.columns.annotate(name, small_plot(each, size, self.devicePixelRatioF()), auc)
+        self._small_plots.found = found.distributions
+        scores = ((name, each.auc) for name, each in found.distributions.items())
+        self.columns.show_scores({name: f"{auc:.2f}" for name, auc in scores if not np.isnan(auc)})
         self.summary.setText(found.summary)
         self.copies.setText(found.near_copies)
         self.error.setText(self._reading.error)

@@ -1,7 +1,7 @@
 """Inspect's layout: one page in the middle; the model and the picked sample at the side."""
 
 from collections.abc import Mapping
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
@@ -34,12 +34,15 @@ from lcgui.gui.workspaces.panels.features import FeatureSwitch
 from lcgui.gui.workspaces.panels.playback_controls import PlaybackControls
 from lcgui.gui.workspaces.panels.templates import TemplatesPanel
 
+_WIDGETS = {"data": "data_table", "sample": "neighbours", "features": "feature_comparison"}
+"""The attributes of the pages whose names in `View` are different."""
+
 
 class InspectWorkspace(QWidget):
     def __init__(self, controllers: Controllers, pages: Mapping[str, Tab]) -> None:
         super().__init__()
         state, training, playback = controllers.state, controllers.training, controllers.playback
-        self._state, self._names = state, [*pages, "features", "empty"]
+        self._state, self._controllers = state, controllers
         self._detecting = controllers.detecting
         self.picker = SamplePicker(state, controllers.detecting, self)
         self.tabs = tabs("page", pages)
@@ -51,20 +54,9 @@ class InspectWorkspace(QWidget):
         self.why = WhyPanel(state, training, self.picker)
         self._predicting = controllers.predicting
         self.predictions = PredictionsPage(state, self._predicting)
-        self.gap = GapPanel(state, training, self.picker, controllers.datasets)
-        self.feature_comparison = FeatureComparisonPanel(
-            state, training, self.picker, controllers.datasets
-        )
         self._pages = QStackedWidget()
         self.data_table = DataTablePage(state, controllers.datasets)
-        self.importance = ImportancePanel(state, training)
-        panels = (
-            self.data_table, self.neighbours, self.templates, self.importance, self.mistakes,
-            self.why, self.gap,
-        )  # fmt: skip
         self.empty = EmptyPage(NO_SAMPLES, add_points_button(state))
-        for panel in (*panels, self.predictions, self.feature_comparison, self.empty):
-            self._pages.addWidget(panel)
         self.playback_controls = PlaybackControls(state, training, playback)
         self.controls = ModelControls(state, training)
         self.sample = SamplePanel(state, training, self.picker)
@@ -79,6 +71,22 @@ class InspectWorkspace(QWidget):
         for signal in (state.presenting_changed, look.changed):
             signal.connect(self._refresh)
         self._show_page()
+
+    # The pages with several plots are built when they are first shown, since plots are slow to make.
+
+    @cached_property
+    def importance(self) -> ImportancePanel:
+        return ImportancePanel(self._state, self._controllers.training)
+
+    @cached_property
+    def gap(self) -> GapPanel:
+        training, datasets = self._controllers.training, self._controllers.datasets
+        return GapPanel(self._state, training, self.picker, datasets)
+
+    @cached_property
+    def feature_comparison(self) -> FeatureComparisonPanel:
+        training, datasets = self._controllers.training, self._controllers.datasets
+        return FeatureComparisonPanel(self._state, training, self.picker, datasets)
 
     def resizeEvent(self, event: object) -> None:
         self._refresh()
@@ -115,7 +123,10 @@ class InspectWorkspace(QWidget):
         self.tabs.show_value("sample" if page == "features" else page)  # it has no tab of its own
         if page == "sample" and not self._state.document.data.samples:
             page = "empty"
-        show_page(self._pages, self._names.index(page))
+        self._page, widget = page, getattr(self, _WIDGETS.get(page, page))
+        if self._pages.indexOf(widget) < 0:
+            self._pages.addWidget(widget)
+        show_page(self._pages, self._pages.indexOf(widget))
         # The gap's pictures and sliders would shrink to nothing before the page scrolled.
         self._pages.setMinimumSize(*((540, 320) if page == "gap" else (0, 0)))
         self._refresh()
@@ -125,10 +136,10 @@ class InspectWorkspace(QWidget):
         return self.tabs.value == "predictions"
 
     def _refresh(self) -> None:
-        page = self._pages.currentWidget()
-        needs_height = page in (self.gap, self.feature_comparison) and self._state.presenting
-        follows_model = page not in (self.data_table, self.predictions, self.empty)
-        follows_step = follows_model and page is not self.importance
+        page = self._page
+        needs_height = page in ("gap", "features") and self._state.presenting
+        follows_model = page not in ("data", "predictions", "empty")
+        follows_step = follows_model and page != "importance"
         self.playback_controls.setVisible(follows_step and not needs_height)
         self._side.setVisible(follows_model)
         self._model_card.setVisible(self.controls.isVisibleTo(self._model_card))

@@ -1,12 +1,11 @@
 """A table's columns and first rows, with the choice of label, columns and types."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QRect, QSize, Qt, Signal
-from PySide6.QtGui import QIcon
+from PySide6.QtCore import QModelIndex, QRect, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtWidgets import QStackedWidget, QTreeWidget, QTreeWidgetItem, QWidget
 
 from lcgui.core.base.glossary import explained
@@ -51,6 +50,7 @@ class ColumnChooser(QWidget):
     def __init__(self, *hidden: int) -> None:
         """Build the list, without the `hidden` ones of its columns."""
         super().__init__()
+        self.setAccessibleName("Columns")
         self.options = ReadOptions()
         self._preview: Preview | None = None
         self._items: dict[str, tuple[ColumnRole, QTreeWidgetItem]] = {}
@@ -109,11 +109,12 @@ class ColumnChooser(QWidget):
     def show_preview(self, preview: Preview | None, options: ReadOptions) -> None:
         """List the columns, as `options` read them. Without first rows, none can be changed."""
         selected, scrolled = self.selected, self.list.verticalScrollBar().value()
-        self._preview, self.options, self._items, self._types = preview, options, {}, {}
+        with QSignalBlocker(self.list):
+            self.list.setCurrentIndex(QModelIndex())  # or Qt moves it on as each item goes
+            self._preview, self.options, self._items, self._types = preview, options, {}, {}
+            self.list.clear()
         self._bar.setVisible(editable := bool(preview and preview.rows))
         self._pages.setCurrentIndex(int(editable and self.tabs.value == "rows"))
-        self.list.blockSignals(True)
-        self.list.clear()
         for each in preview.listed.values() if preview else ():
             item = QTreeWidgetItem([each.name, "", _TYPES.get(each.type, "dates"), each.values])
             item.setData(MISSING, ItemRole.DisplayRole, each.gaps or None)
@@ -124,7 +125,6 @@ class ColumnChooser(QWidget):
                 item.setToolTip(place, tip)
             self._items[each.name] = each, item
             self.list.addTopLevelItem(item)
-        self.list.blockSignals(False)
         names, rows = preview.first_rows if preview else ([], [])
         self.rows.show_rows(names, rows, user_names=names)
         if preview:
@@ -138,13 +138,10 @@ class ColumnChooser(QWidget):
         self.list.verticalScrollBar().setValue(scrolled)
         self._on_picked()
 
-    def annotate(self, name: str, plot: QIcon, auc: str) -> None:
-        """Show a small plot and a score beside a column, if it is listed."""
-        if name in self._items:
-            self.list.blockSignals(True)
-            self._items[name][1].setIcon(PLOT, plot)
-            self._items[name][1].setText(AUC, auc)
-            self.list.blockSignals(False)
+    def show_scores(self, scores: Mapping[str, str]) -> None:
+        with QSignalBlocker(self.list):
+            for name, (_, item) in self._items.items():
+                item.setText(AUC, scores.get(name, ""))
 
     def tables(self) -> Callable[[], list[TableData]] | None:
         places = [at for at in range(len(_HEADER)) if at != PLOT]
@@ -167,18 +164,21 @@ class ColumnChooser(QWidget):
         self.picked.emit()
 
     def _show_roles(self) -> None:
-        self.list.blockSignals(True)
         metrics, room = self.fontMetrics(), QRect(0, 0, self.list.columnWidth(ROLE) - 16, 0)
-        for each, item in self._items.values():
-            is_label = each.name == self.label.value
-            item.setText(ROLE, each.role_text(is_label, self._is_used(item)))
-            font = item.font(NAME)
-            font.setBold(is_label)
-            for place in (NAME, ROLE):
-                item.setFont(place, font)
-            wrapped = metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, item.text(ROLE)).size()
-            item.setSizeHint(ROLE, QSize(0, look.px(30)).expandedTo(wrapped + QSize(0, look.px(6))))
-        self.list.blockSignals(False)
+        with QSignalBlocker(self.list):
+            for each, item in self._items.values():
+                is_label = each.name == self.label.value
+                item.setText(ROLE, each.role_text(is_label, self._is_used(item)))
+                font = item.font(NAME)
+                font.setBold(is_label)
+                for place in (NAME, ROLE):
+                    item.setFont(place, font)
+                wrapped = metrics.boundingRect(
+                    room, Qt.TextFlag.TextWordWrap, item.text(ROLE)
+                ).size()
+                item.setSizeHint(
+                    ROLE, QSize(0, look.px(30)).expandedTo(wrapped + QSize(0, look.px(6)))
+                )
 
     @staticmethod
     def _is_used(item: QTreeWidgetItem) -> bool:
