@@ -57,7 +57,7 @@ def test_it_follows_the_sample_s_header_order_and_spelling(lcgui, competition, n
 
 def test_a_sample_of_probabilities_gets_those_of_the_positive_class(lcgui, competition):
     expected = competition()[:, 1]
-    Path("like.csv").write_text("id,p\n" + "".join(f"{x},0.5\n" for x in IDS))
+    Path("like.csv").write_text("id,p,\n" + "".join(f"{x},0.5,\n" for x in IDS))
     for more in (["--like", "like.csv"], ["--probabilities"]):
         lcgui(*SUBMIT, *more)
         assert pd.read_csv("s.csv").iloc[:, 1].tolist() == pytest.approx(expected)

@@ -252,13 +252,15 @@ def preview(
 def read_cells(path: Path, count: int) -> Task[tuple[list[str] | None, list[list[str]]]]:
     """Return a table's header, if it has one, and its first `count` columns as text."""
     table, columns = (yield from _table(path, _DEFAULTS)), []
-    for at in range(min(count, table.width)):
+    yield from table.compute_min_max()
+    used = [at for at in range(table.width) if not table.is_padding(at)]
+    for at in used[:count]:
         columns.append(
             list((yield from samples.as_ids(table, at, np.ones(table.rows, bool))).values)
         )
-    if table.schema.names is None and is_id_name(columns[0][0]):  # as in id,0,1,2
-        return table.texts(0), [column[1:] for column in columns]
-    return table.schema.names, columns
+    if (names := table.schema.names) is None and is_id_name(table.texts(0)[0]):  # as in id,0,1,2
+        return table.texts(0, used), [column[1:] for column in columns]
+    return names and [names[at] for at in used], columns
 
 
 def find_test(path: str | Path, layout: Layout | None = None) -> Path | None:

@@ -216,7 +216,11 @@ class Menus(QMenuBar):
         for key, title in BUNDLED.items():
             add(title, partial(datasets.bundled, key))
         menu.addSeparator()
-        add("&Data table…", datasets.choose_columns, when=lambda: datasets.table_source is not None)
+        add(
+            "&Data table…",
+            datasets.choose_columns,
+            when=lambda: self._state.document.data.images is None,
+        )
         add("Choose &test set…", self._opening.choose_test)
         state, shares = self._state, menu.addMenu("&Lock away a test share")
         for share in locking.SHARES:

@@ -22,6 +22,7 @@ class DataTablePage(QWidget):
     def __init__(self, state: State, datasets: Datasets) -> None:
         super().__init__()
         self._state, self._datasets = state, datasets
+        self._origin = state.document.origin
         self._counting: Query[data_table.Overview] = Query(self)
         self._reading: Query[Preview] = Query(self, self._show)
         self.summary, self.copies = label(role="muted", wrap=True), label(wrap=True)
@@ -57,7 +58,11 @@ class DataTablePage(QWidget):
             self._counting.clear()
             self._reading.clear()
             self.figure_view.clear()
+        if document.origin is not self._origin:  # another table, whose list must not be ticked
+            self._origin = document.origin
+            self.columns.show_preview(None, document.data.options)
         if self.isVisible():
+            self._show_column()  # the positive class may have changed
             work = partial(data_table.overview, document)
             self._counting.ask(document.data, work, self._show)
             if source is not None:
@@ -68,8 +73,8 @@ class DataTablePage(QWidget):
         if (found := self._counting.value) is None:
             return
         preview = self._reading.value
-        # Until the file is read, the last list stays if it is of the same table.
-        if preview or not (self._reading.busy and self.columns.lists(found.columns.name)):
+        # Until the file is read, the last list stays.
+        if preview or not (self._reading.busy and self.columns.selected):
             self.columns.show_preview(preview or found.columns, self._state.document.data.options)
         self._small_plots.found = found.distributions
         scores = ((name, each.auc) for name, each in found.distributions.items())

@@ -48,8 +48,7 @@ class ImportancePanel(ModelPanel):
     def clear(self) -> None:
         self.found = None
         self.bars.show_bars()
-        self.figure_view.clear()
-        self.remark.clear()
+        self._show_no_plot("")
 
     def refresh(self) -> None:
         document, run = self.state.document, self.training.run
@@ -65,7 +64,10 @@ class ImportancePanel(ModelPanel):
             self.clear()
             self.set_caption("Shuffling the columns…")
             self.query.ask(key, partial(of_run, ready, document), self._keep, self._on_progress)
-        if result is not None and ready is not None:
+        if result is None or ready is None:
+            self._varying.clear()
+            self._show_no_plot("")
+        else:
             work = partial(dependence, ready.model, ready.problem, self.column.value)
             self._varying.ask((ready, self.column.value), work, self._show_plot)
             if self._varying.value and not self._varying.busy:  # the theme may have changed
@@ -101,6 +103,6 @@ class ImportancePanel(ModelPanel):
         self.figure_view.bars.note = found.caption
         self.remark.setText(found.caption)
 
-    def _show_no_plot(self, error: LcguiError) -> None:
+    def _show_no_plot(self, reason: LcguiError | str) -> None:
         self.figure_view.clear()
-        self.remark.setText(str(error))
+        self.remark.setText(str(reason))

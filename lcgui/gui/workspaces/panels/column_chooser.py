@@ -99,10 +99,6 @@ class ColumnChooser(QWidget):
         if name in self._items:
             self.list.setCurrentItem(self._items[name][1])
 
-    def lists(self, name: str) -> bool:
-        """Whether it lists the table of that name."""
-        return self._preview is not None and self._preview.name == name
-
     def role_of(self, name: str) -> ColumnRole:
         return self._items[name][0]
 
