@@ -13,6 +13,7 @@ from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.pacing import run_workers, slices
 from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.base.words import counted
+from lcgui.core.data.columns import columns_of
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.groups import Groups
 
@@ -20,6 +21,10 @@ _FIRST_COLUMNS, _CHUNK_VALUES = 4, 100_000
 _SAMPLED_VALUES, _LEAST_SAMPLED_ROWS = 200_000, 2_000
 _MOST_TEXTS_BY_CHANCE = 0.001
 """If more texts than this are expected to have all of a text's words, it has too common words."""
+_MOST_ROWS_BY_CHANCE = 0.05
+"""If a row's near misses make more equal rows than this likely, its repeats are no copies."""
+_LEAST_CHANCE = 0.001
+"""If two values of some column are equal less often than this, near misses are not looked for."""
 
 
 def with_copies_grouped(data: Dataset) -> Task[Dataset]:
@@ -39,6 +44,7 @@ def with_copies_grouped(data: Dataset) -> Task[Dataset]:
 def _groups_with_copies(data: Dataset) -> Task[Groups | None]:
     rows, hashes = yield from _repeating_rows([_values(data)])
     rows, hashes = yield from _without_common_texts(data, rows, hashes)
+    rows, hashes = yield from _without_crowded(data, rows, hashes)
     repeats = int(np.count_nonzero(np.diff(np.sort(hashes)) == 0))
     if not (repeats and _is_beyond(repeats, _repeats_by_chance(data))):
         return data.groups
@@ -56,9 +62,13 @@ def training_rows(data: Dataset, test: Dataset | None) -> Task[np.ndarray]:
         return rows
     repeating, hashes = yield from _repeating_rows([_values(data), _values(test)])
     repeating, hashes = yield from _without_common_texts(data, repeating, hashes)
-    found, own = np.zeros(data.samples, bool), repeating < data.samples
-    found[repeating[own]] = np.isin(hashes[own], hashes[~own])
-    count = int(found.sum())
+
+    def in_test(repeating: np.ndarray, hashes: np.ndarray) -> np.ndarray:
+        found, own = np.zeros(data.samples, bool), repeating < data.samples
+        found[repeating[own]] = np.isin(hashes[own], hashes[~own])
+        return found
+
+    count = int((found := in_test(repeating, hashes)).sum())
     by_chance = data.samples * (1 - (1 - _chances(data)) ** test.samples).mean() if count else 0
     if not _is_beyond(count, by_chance):
         return rows
@@ -68,7 +78,8 @@ def training_rows(data: Dataset, test: Dataset | None) -> Task[np.ndarray]:
             "leaves too little to train on. A test needs samples that the model has not seen: "
             "choose another test set, or lock away a test share."
         )
-    return rows[~found]
+    found = in_test(*(yield from _without_crowded(data, repeating, hashes)))
+    return rows[~found] if _is_beyond(int(found.sum()), by_chance) else rows
 
 
 def left_out_notes(data: Dataset, trained: int) -> list[str]:
@@ -92,6 +103,33 @@ def _without_common_texts(
             yield Progress(some.start, len(rows), "Looking for copies")
             chances = np.exp(((data.X[rows[some]][:, words] != 0) * log_shares).sum(1))
             telling[some] = chances * data.samples < _MOST_TEXTS_BY_CHANCE
+    return rows[telling], hashes[telling]
+
+
+def _without_crowded(
+    data: Dataset, rows: np.ndarray, hashes: np.ndarray
+) -> Task[tuple[np.ndarray, np.ndarray]]:
+    """Drop the rows that have many near misses, since some must then be equal by chance.
+
+    Passengers who bought nothing, say, differ only in their age. A near miss differs only in the
+    column that varies most among the repeating rows. Rows past the data stay.
+    """
+    own, values = rows[rows < data.samples], _values(data)
+    patterns = own[np.unique(hashes[: len(own)], return_index=True)[1]][:_LEAST_SAMPLED_ROWS]
+    if data.images is not None or len(patterns) < 2:
+        return rows, hashes
+    chance, span = 1.0, slice(0)
+    for each in columns_of(data).values():
+        times = np.unique(_hashes(values[patterns, each], 0), return_counts=True)[1]
+        if (equal := int(times @ (times - 1)) / len(patterns) / (len(patterns) - 1)) < chance:
+            chance, span = equal, each
+        if chance < _LEAST_CHANCE:
+            return rows, hashes
+    alike, others = yield from _repeating_rows([values], span)
+    firsts = np.unique(others + _hashes(values[alike, span], 0), return_index=True)[1]
+    kinds, distinct = np.unique(others[firsts], return_counts=True)
+    crowded = alike[np.isin(others, kinds[(distinct - 1) * chance > _MOST_ROWS_BY_CHANCE])]
+    telling = ~np.isin(rows, crowded)
     return rows[telling], hashes[telling]
 
 
@@ -154,20 +192,27 @@ def _values(data: Dataset) -> np.ndarray:
     return data.X if data.images is None else data.images.reshape(data.samples, -1)
 
 
-def _repeating_rows(arrays: list[np.ndarray]) -> Task[tuple[np.ndarray, np.ndarray]]:
+def _repeating_rows(
+    arrays: list[np.ndarray], ignored: slice | None = None
+) -> Task[tuple[np.ndarray, np.ndarray]]:
     """Return the rows that may repeat, numbered through all the arrays, and a hash of each.
 
     A row is read only until it differs from all others, so most data needs only its first columns.
+    Rows may differ in the `ignored` features.
     """
     starts = np.cumsum([0, *map(len, arrays)])
     rows, hashes = np.arange(starts[-1]), np.zeros(starts[-1], np.uint64)
     kind = np.float64 if all(each.dtype == np.float64 for each in arrays) else np.float32
+    is_ignored = np.zeros(arrays[0].shape[1], bool)
+    is_ignored[ignored or slice(0)] = True
 
     def add_hashes(jobs: Iterator[tuple[np.ndarray, int, slice, slice]]) -> Iterator[float]:
         for array, start, some, columns in jobs:
             own = rows[some] - start
             is_stretch = own[-1] - own[0] < len(own)  # a slice is much quicker to read
             values = array[slice(own[0], own[-1] + 1) if is_stretch else own, columns]
+            if ignored:
+                values = np.where(is_ignored[columns], 0, values)
             with np.errstate(over="ignore"):
                 hashes[some] += _hashes(values.astype(kind, copy=False), columns.start)
             yield 1

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.words import counted
+from lcgui.core.data.dataset import Dataset, Identity
 from lcgui.core.formats.table_text import cell_text
 from lcgui.core.results.declaration import Result
 
@@ -33,12 +34,19 @@ class Addition:
     width: int = 0
     """The figure's width on the page, in pixels."""
     tables: tuple[TextTable, ...] = ()
+    data: Identity | None = None
+    """The data that was open when a figure or a table was added."""
 
     def __post_init__(self) -> None:
         if self.png and not (self.png.startswith(b"\x89PNG\r\n\x1a\n") and self.width > 0):
             raise LcguiError("The report is damaged: a figure is not a PNG picture.")
         if any(len(set(map(len, table))) != 1 for table in self.tables):
             raise LcguiError("The report is damaged: a table's rows differ in length.")
+
+    def remark(self, data: Dataset) -> str:
+        """Return a sentence if it is of other data than this, or else ""."""
+        is_other = self.data is not None and not self.data.is_related(data.identity)
+        return f"This {self.kind.lower()} is of other data than the rest of the report." * is_other
 
     @property
     def kind(self) -> str:

@@ -13,6 +13,7 @@ from lcgui.core.data.dataset import fingerprinting
 from lcgui.core.explaining import leaks
 from lcgui.core.features import image
 from lcgui.core.project.contents import Project
+from lcgui.core.project.report_draft import Addition
 from lcgui.core.reports import current_detector, gaps, outline, pages
 from lcgui.core.reports.commands import Commands, ProjectFile
 from lcgui.core.reports.current_model import CurrentModel
@@ -113,6 +114,9 @@ class _Content:
         try:
             if isinstance(part.subject, Result) and part.template:
                 return (yield from self._of_result(part, part.subject))
+            if isinstance(part.subject, Addition):
+                remark = part.subject.remark(self._document.data)
+                return _Section(part, cautions=(remark,) * bool(remark))
             value, repeats = yield from self._named(part.template)
         except LcguiError as error:
             return _Section(part, cautions=(str(error),), failed=True)

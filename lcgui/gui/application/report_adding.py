@@ -1,6 +1,7 @@
 """Adds a figure or a table that is on screen to the report, with a caption."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QBuffer, QObject, QTimer
@@ -113,12 +114,18 @@ class ReportAdding(QObject):
         state, activity = self._state, self._state.new_activity()
         caption, project = captions.escaped(self._caption(name)), state.work
 
+        data = state.document.data.identity
+
         def done(addition: Addition) -> None:
             from lcgui.core.reports import outline
 
             activity.deleteLater()
             if state.work is project:
-                state.set_report(outline.added(project.project, Section(addition, text=caption)))
+                state.set_report(
+                    outline.added(
+                        project.project, Section(replace(addition, data=data), text=caption)
+                    )
+                )
                 state.status_message.emit("Added to the report. Edit its caption in File > Report.")
 
         activity.start("Adding to the report", work, done)

@@ -198,7 +198,10 @@ class ReportEditor(QDialog):
             self.text.blockSignals(True)
             self.text.setPlainText(part.section.text)  # which also clears its undo steps
             self.text.blockSignals(False)
-        self._about.setText(part.about + " It is not ticked, so it is left out." * (not part.shown))
+        about = [part.about, "It is not ticked, so it is left out." * (not part.shown)]
+        if isinstance(part.subject, Addition):
+            about.append(part.subject.remark(self._state.document.data))
+        self._about.setText(" ".join(filter(None, about)))
         if part.subject != self._pictured:
             self._pictured, picture = part.subject, QPixmap()
             if isinstance(part.subject, Addition) and part.subject.png:

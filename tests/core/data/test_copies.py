@@ -69,3 +69,21 @@ def test_copies_of_test_samples_do_not_train_whatever_their_precision():
 def test_a_test_set_may_repeat_training_rows_by_chance():
     X = np.random.default_rng(0).integers(2, size=(300, 4)).astype(float)
     assert len(finish(copies.training_rows(dataset(X[:200]), dataset(X[200:])))) == 200
+
+
+def test_rows_that_crowd_together_are_no_copies_but_other_repeats_are():
+    """A third of the samples spent nothing, and so differ only in their age and their town."""
+    random = np.random.default_rng(0)
+    spent = random.exponential(500, (3000, 5)).round() * (random.random((3000, 1)) > 1 / 3)
+    X = np.c_[random.integers(70, size=3000), random.integers(3, size=3000), spent]
+    codes = (random.random(3000) < np.where(spent.any(1), 0.3, 0.8)).astype(np.int32)
+    assert len(X) - len(np.unique(X, axis=0)) > 700
+    assert finish(copies.with_copies_grouped(Dataset(X, codes, [0, 1]))).groups is None
+    train, test = (
+        Dataset(X[rows], codes[rows], [0, 1]) for rows in np.split(np.arange(3000), [2400])
+    )
+    assert len(finish(copies.training_rows(train, test))) == 2400
+
+    rows = np.r_[:3000, np.flatnonzero(spent.any(1))[:300]]
+    groups = finish(copies.with_copies_grouped(Dataset(X[rows], codes[rows], [0, 1]))).groups
+    assert groups.copies == 300 and (groups.numbers[3000:] == groups.numbers[rows[3000:]]).all()

@@ -62,6 +62,17 @@ def test_the_editors_work_is_unsaved_recovered_and_used_by_the_command(window, t
     editor.close()
 
 
+def test_a_figure_of_other_data_says_so(window, tmp_path):
+    window.report_adding.add_figure(window.explore.canvas)
+    window.wait_until_idle()
+    for is_other in (False, True):
+        window.exporting.write_report(tmp_path / "r.html")
+        window.wait_until_idle()
+        assert ("figure is of other data" in (tmp_path / "r.html").read_text("utf-8")) == is_other
+        window.datasets.bundled("iris")
+        window.wait_until_idle()
+
+
 def test_figures_from_a_dark_window_are_the_light_ones(window):
     menu = QMenu(window)
     for theme in ("light", "dark"):

@@ -108,7 +108,8 @@ def test_after_the_final_test_why_and_every_row_leave_its_record_alone(window, f
         window.wait_until_idle()
     click(window.workspaces["inspect"].predictions.submission)
     window.wait_until_idle()
-    assert "seems to hold probabilities" in answer(window, "Probabilities…")
+    asked = answer(window, "Probabilities…")
+    assert "seems to hold probabilities" in asked and "all 200 rows" in asked
     pick_file(window, tmp_path / "s.csv")
     X = pd.get_dummies(frame.drop(columns="label")).astype(float)
     X = (X - X.mean()) / X.std(ddof=0)

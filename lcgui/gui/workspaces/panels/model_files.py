@@ -67,11 +67,14 @@ def save_submission(parent: QWidget, predicting: Predicting, result: Result) -> 
             text = f"The file will follow {sample.path.name}, which seems to hold {held}."
         text += "\n\nGive labels for a competition that scores accuracy or F1, and probabilities "
         text += "for one that scores AUC or log loss."
+        source = f"These predictions are by: {found.model}."
+        if not found.model.startswith(predicting.choices[predicting.choice]):
+            source += " To use the model that is chosen now, apply it to the file first."
         answers = {
             "Probabilities…" if each else "Labels…": partial(choose, sample, each)
             for each in (wanted, not wanted)
         }
-        ask(parent.window(), text, {**answers, "Cancel": None})
+        ask(parent.window(), f"{source}\n\n{text}", {**answers, "Cancel": None})
 
     predicting.read_sample(result, offer)
 
