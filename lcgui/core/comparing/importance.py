@@ -7,7 +7,7 @@ import numpy as np
 
 from lcgui.core.base import clock
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.pacing import scale_progress
+from lcgui.core.base.pacing import scale_progress, slices
 from lcgui.core.base.tasks import SLICE_SECONDS, Progress, Task
 from lcgui.core.base.words import counted
 from lcgui.core.data import columns, scores
@@ -18,7 +18,7 @@ from lcgui.core.learning.fitted import Model
 from lcgui.core.linear.model import LinearModel
 
 REPEATS, MOST_ROWS, MOST_COLUMNS = 5, 20_000, 5000
-_MOST_NAMED = 4
+_MOST_NAMED, _BLOCK_VALUES = 4, 4_000_000
 
 
 @dataclass(frozen=True)
@@ -105,23 +105,23 @@ class _Shuffler:
     X: np.ndarray
     unshuffled: np.ndarray
     is_quick: bool
-    """Whether all rows can be predicted in one call, with no progress in between."""
+    """Whether all repeats can be predicted in one call, with no progress in between."""
 
     def predictions(self, features: np.ndarray, orders: list[np.ndarray]) -> Task[list[np.ndarray]]:
-        model, X, original = self.model, self.X, self.X[:, features]
-        predictions = [self.unshuffled.copy() for _ in orders]
-        for order, predicted in zip(orders, predictions, strict=True):
+        model, original = self.model, self.X[:, features]
+        predictions = np.tile(self.unshuffled, (len(orders), 1))
+        # A row whose values are the same after shuffling keeps its prediction.
+        repeats, rows = np.nonzero([(original[order] != original).any(1) for order in orders])
+        sources = np.array(orders)[repeats, rows]
+        for part in slices(len(rows), _BLOCK_VALUES // self.X.shape[1]):
             yield Progress(0, 0)
-            X[:, features] = shuffled = original[order]
-            changed = np.flatnonzero((shuffled != original).any(1))
-            if self.is_quick and len(changed) > 0.8 * len(X):
-                predicted[:] = model.predict(X)
-            elif self.is_quick and len(changed):
-                predicted[changed] = model.predict(X[changed])
-            else:
-                predicted[changed] = yield from chunked.predict(model, X, changed)
-        X[:, features] = original
-        return predictions
+            X, changed = self.X.take(rows[part], 0), (repeats[part], rows[part])
+            X[:, features] = original[sources[part]]
+            quick = self.is_quick
+            predictions[changed] = (
+                model.predict(X) if quick else (yield from chunked.predict(model, X))
+            )
+        return list(predictions)
 
 
 @dataclass(frozen=True, eq=False)
@@ -159,7 +159,7 @@ def importance(model: Model, problem: Problem, seed: int = 0) -> Task[Importance
     if isinstance(model, LinearModel) and model.preprocessor.straight:
         shuffler = _LinearShuffler(model, X, model.scores(X))
     else:
-        shuffler = _Shuffler(model, X, unshuffled, clock.now() - start < 2 * SLICE_SECONDS)
+        shuffler = _Shuffler(model, X, unshuffled, clock.now() - start < SLICE_SECONDS)
     (before,), random, falls = scores_of([unshuffled]), np.random.default_rng(seed), []
     orders = [random.permutation(len(rows)) for _ in range(REPEATS)]
     for done, names in enumerate(groups):

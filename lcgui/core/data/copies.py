@@ -19,6 +19,7 @@ from lcgui.core.data.groups import Groups
 
 _FIRST_COLUMNS, _CHUNK_VALUES = 4, 100_000
 _SAMPLED_VALUES, _LEAST_SAMPLED_ROWS = 200_000, 2_000
+_MOST_SEARCHED_ROWS = 50_000
 _MOST_TEXTS_BY_CHANCE = 0.001
 """If more texts than this are expected to have all of a text's words, it has too common words."""
 _MOST_ROWS_BY_CHANCE = 0.05
@@ -44,15 +45,22 @@ def with_copies_grouped(data: Dataset) -> Task[Dataset]:
 def _groups_with_copies(data: Dataset) -> Task[Groups | None]:
     rows, hashes = yield from _repeating_rows([_values(data)])
     rows, hashes = yield from _without_common_texts(data, rows, hashes)
-    rows, hashes = yield from _without_crowded(data, rows, hashes)
-    repeats = int(np.count_nonzero(np.diff(np.sort(hashes)) == 0))
-    if not (repeats and _is_beyond(repeats, _repeats_by_chance(data))):
+    repeats = _repeats(hashes)
+    if not (repeats and _is_beyond(repeats, by_chance := _repeats_by_chance(data))):
+        return data.groups
+    telling, hashes = yield from _without_crowded(data, rows, hashes)
+    rows, repeats = telling, repeats if len(telling) == len(rows) else _repeats(hashes)
+    if not _is_beyond(repeats, by_chance):
         return data.groups
     order, originals = hashes.argsort(), np.arange(data.samples)
     is_new = np.r_[True, np.diff(hashes[order]) != 0]
     firsts = np.minimum.reduceat(rows[order], np.flatnonzero(is_new))
     originals[rows[order]] = firsts[is_new.cumsum() - 1]
     return _joined(data.groups, originals, repeats)
+
+
+def _repeats(hashes: np.ndarray) -> int:
+    return int(np.count_nonzero(np.diff(np.sort(hashes)) == 0))
 
 
 def training_rows(data: Dataset, test: Dataset | None) -> Task[np.ndarray]:
@@ -114,7 +122,7 @@ def _without_crowded(
     Passengers who bought nothing, say, differ only in their age. A near miss differs only in the
     column that varies most among the repeating rows. Rows past the data stay.
     """
-    own, values = rows[rows < data.samples], _values(data)
+    own, values = rows[rows < data.samples][:_MOST_SEARCHED_ROWS], _values(data)
     patterns = own[np.unique(hashes[: len(own)], return_index=True)[1]][:_LEAST_SAMPLED_ROWS]
     if data.images is not None or len(patterns) < 2:
         return rows, hashes
