@@ -84,7 +84,7 @@ class User:
             "test_data": "".join(f"{d % 2} {b}.5 {c}.1 {a}.2\n" for a, b, c, d in rows),
             "mixed.csv": "id,town,note,size,class\n"
             + "".join(
-                f"{at},{'kmn'[a % 3] * (b > 0)},we saw w{a} and v{c} go by,{d or ''},{'pq'[b % 2]}\n"
+                f"{at},{'kmn'[a % 3] * (b > 0)},we saw w{a} v{c} go by,{d or ''},{'pq'[b % 2]}\n"
                 for at, (a, b, c, d) in enumerate(rows)
             ),
             "ragged": "1 2 3\n0 4\n",

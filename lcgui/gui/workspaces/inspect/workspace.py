@@ -72,7 +72,7 @@ class InspectWorkspace(QWidget):
             signal.connect(self._refresh)
         self._show_page()
 
-    # The pages with several plots are built when they are first shown, since plots are slow to make.
+    # Plots are slow to make, so these pages are built when they are first shown.
 
     @cached_property
     def importance(self) -> ImportancePanel:
