@@ -14,8 +14,7 @@ from lcgui.core.data import columns, scores
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
 from lcgui.core.learning import chunked
-from lcgui.core.learning.fitted import Model
-from lcgui.core.linear.model import LinearModel
+from lcgui.core.learning.fitted import Editable, Model
 
 REPEATS, MOST_ROWS, MOST_COLUMNS = 5, 20_000, 5000
 _MOST_NAMED, _BLOCK_VALUES = 4, 4_000_000
@@ -128,7 +127,7 @@ class _Shuffler:
 class _LinearShuffler:
     """Does the same for a linear model, in whose scores only those features' terms change."""
 
-    model: LinearModel
+    model: Editable
     X: np.ndarray
     scores: np.ndarray
 
@@ -156,7 +155,7 @@ def importance(model: Model, problem: Problem, seed: int = 0) -> Task[Importance
 
     start, unshuffled = clock.now(), (yield from chunked.predict(model, X))
     shuffler: _Shuffler | _LinearShuffler
-    if isinstance(model, LinearModel) and model.preprocessor.straight:
+    if isinstance(model, Editable) and model.preprocessor.straight:
         shuffler = _LinearShuffler(model, X, model.scores(X))
     else:
         shuffler = _Shuffler(model, X, unshuffled, clock.now() - start < SLICE_SECONDS)

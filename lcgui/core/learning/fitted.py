@@ -188,6 +188,10 @@ class Editable(Templated):
         """The class that each row of W scores."""
         return self.classes[-len(self.bias) :].tolist()
 
+    def decide(self, scores: np.ndarray) -> np.ndarray:
+        """Return (samples,) the codes that these `scores` predict."""
+        raise NotImplementedError
+
     def sample_losses(self, X: np.ndarray, codes: np.ndarray) -> np.ndarray:
         """Return (samples,) each sample's loss, or NaN if the model does not know its class."""
         raise NotImplementedError
