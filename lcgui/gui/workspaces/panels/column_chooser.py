@@ -163,7 +163,8 @@ class ColumnChooser(QWidget):
         metrics, room = self.fontMetrics(), QRect(0, 0, self.list.columnWidth(ROLE) - 16, 0)
         with QSignalBlocker(self.list):
             for each, item in self._items.values():
-                is_label = each.name == self.label.value
+                if is_label := each.name == self.label.value:
+                    item.setCheckState(NAME, Checked)  # the label cannot be left out
                 item.setText(ROLE, each.role_text(is_label, self._is_used(item)))
                 font = item.font(NAME)
                 font.setBold(is_label)
