@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -11,7 +11,7 @@ import numpy as np
 
 from lcgui.core.base import clock
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.tasks import Progress, Task, relay
+from lcgui.core.base.tasks import Progress, Task
 from lcgui.core.comparing.rankings import Rankings, areas, evaluate_ranked
 from lcgui.core.comparing.test_sets import FinalScore
 from lcgui.core.data import scores
@@ -141,8 +141,7 @@ def keep(document: Document, run: Run) -> Task[KeptRun]:
 
 
 def train_and_keep(document: Document) -> Task[KeptRun]:
-    training = registry.train(document.problem(), document.settings)
-    run = yield from relay(training, lambda progress: replace(progress, partial=None))
+    run = yield from registry.train_to_end(document.problem(), document.settings, curves=True)
     return (yield from keep(document, run))
 
 

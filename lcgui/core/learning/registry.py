@@ -43,6 +43,12 @@ def train(problem: Problem, settings: BaseSettings, curves: bool = True) -> Task
     return (yield from learner(settings.model).train(problem, settings, curves))
 
 
+def train_to_end(problem: Problem, settings: BaseSettings, curves: bool = False) -> Task[Run]:
+    """Train as one step of a larger task: report the progress, but no unfinished runs."""
+    training = train(problem, settings, curves)
+    return (yield from relay(training, lambda progress: replace(progress, partial=None)))
+
+
 def model_at(run: Run, step: int | None) -> Model:
     """Return a run's model at a view's step, which may be None or lie beyond the run."""
     if step is None or step >= run.steps[-1] or learner(run.settings.model).steps_are_settings:
@@ -76,5 +82,4 @@ def refit(
     from lcgui.core.data.problem import Problem
 
     problem = Problem(data, (yield from training_rows(data, test)), chosen_positive=positive)
-    training = train(problem, settings, curves=False)
-    return (yield from relay(training, lambda progress: replace(progress, partial=None)))
+    return (yield from train_to_end(problem, settings))

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.tasks import Task, relay
+from lcgui.core.base.tasks import Task
 from lcgui.core.data import scores
 from lcgui.core.document import Document
 from lcgui.core.learning import evaluation, registry, settings_text
@@ -61,8 +61,7 @@ class Goal:
         )
         if held_out and not len(problem.validation):
             return Mark(False, "No points are held out for validation.")
-        training = registry.train(problem, work.settings, curves=False)
-        run = yield from relay(training, lambda now: replace(now, partial=None))
+        run = yield from registry.train_to_end(problem, work.settings)
         model = run.model
         if shown is not None and not registry.learner(work.settings.model).steps_are_settings:
             model = run.model_at(int(np.clip(shown, run.steps[0], run.steps[-1])))

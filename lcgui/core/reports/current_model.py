@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from lcgui.core.base.tasks import Task, relay
+from lcgui.core.base.tasks import Task
 from lcgui.core.comparing import worst_mistakes
 from lcgui.core.comparing.importance import Importance
 from lcgui.core.comparing.kept import RunRecord
@@ -32,8 +32,8 @@ class CurrentModel:
 
     def trained(self, curves: bool = False) -> Task[Run]:
         if self._run is None or (curves and "accuracy" not in self._run.curves):
-            training = registry.train(self._document.problem(), self._document.settings, curves)
-            self._run = yield from relay(training, lambda now: replace(now, partial=None))
+            problem, settings = self._document.problem(), self._document.settings
+            self._run = yield from registry.train_to_end(problem, settings, curves)
         return self._run
 
     def curves(self) -> Task[Run | RunRecord]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
-from lcgui.core.base.tasks import Task, relay
+from lcgui.core.base.tasks import Task
 from lcgui.core.comparing import importance, single_run
 from lcgui.core.comparing.importance import Importance
 from lcgui.core.data.dataset import Dataset
@@ -37,8 +37,7 @@ class ImportanceRequest(Request):
         problem = replace(document, positive=self.positive, share=self.share, start=None).problem()
         importance.check(problem)
         if trained is None or trained.problem.start is not None:
-            training = registry.train(problem, self.settings, curves=False)
-            trained = yield from relay(training, lambda progress: replace(progress, partial=None))
+            trained = yield from registry.train_to_end(problem, self.settings)
         return (yield from importance.importance(trained.model, problem, self.settings.seed))
 
     def is_quick(self, data: Dataset) -> bool:
