@@ -56,15 +56,20 @@ def described(found: Mistakes, place: int) -> Mistake:
 
 
 def most_confident(model: Model, data: Dataset, rows: np.ndarray) -> Task[tuple[Mistake, ...]]:
-    """List the model's most confident mistakes among some rows, the first ones with pictures."""
-    found, mistakes = (yield from find_mistakes(model, data, rows)), []
-    for rank, place in enumerate(found.places()[:MOST_LISTED]):
-        picture = None if data.images is None or rank >= MOST_PICTURED else data.images[rows[place]]
-        mistakes.append(with_picture(described(found, place), picture))
-    return tuple(mistakes)
+    """Find the model's most confident mistakes among some rows."""
+    return tuple(listed((yield from find_mistakes(model, data, rows)), MOST_LISTED))
 
 
-def with_picture(mistake: Mistake, picture: np.ndarray | None) -> Mistake:
+def listed(found: Mistakes, most: int) -> list[Mistake]:
+    """Describe the most confident of some mistakes, the first ones with pictures."""
+    images, mistakes = found.data.images, []
+    for rank, place in enumerate(found.places()[:most]):
+        picture = None if images is None or rank >= MOST_PICTURED else images[found.rows[place]]
+        mistakes.append(_with_picture(described(found, place), picture))
+    return mistakes
+
+
+def _with_picture(mistake: Mistake, picture: np.ndarray | None) -> Mistake:
     """Return the mistake with a small copy of its picture, if it has one."""
     if picture is None:
         return mistake

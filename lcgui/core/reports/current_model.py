@@ -47,12 +47,7 @@ class CurrentModel:
         rows = problem.validation if len(problem.validation) else problem.train
         found = yield from find_mistakes(run.model, data, rows)
         scored = replace(found.evaluation, positive=problem.positive)
-        mistakes = []
-        for index in found.places()[: pages.MOST_MISTAKES]:
-            mistake = worst_mistakes.described(found, index)
-            picture = None if data.images is None else data.images[rows[index]]
-            mistakes.append(worst_mistakes.with_picture(mistake, picture))
-        return Validated(run, scored, mistakes)
+        return Validated(run, scored, worst_mistakes.listed(found, pages.MOST_MISTAKES))
 
     def importance(self) -> Task[Importance]:
         document, request = self._document, ImportanceRequest.of(self._document)
