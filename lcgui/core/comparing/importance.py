@@ -86,7 +86,12 @@ class Importance:
 
 def applies(data: Dataset) -> bool:
     """Whether the data has columns, and few enough to shuffle each."""
-    return data.images is None and (len(data.layout.columns) or data.features) <= MOST_COLUMNS
+    return data.images is None and columns.count(data) <= MOST_COLUMNS
+
+
+def cost_in_runs(data: Dataset) -> float:
+    """Estimate the work: one run, and a twentieth of a run for each column and repeat."""
+    return 1 + columns.count(data) * REPEATS / 20
 
 
 def check(problem: Problem) -> None:

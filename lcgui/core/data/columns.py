@@ -30,6 +30,11 @@ def columns_of(data: Dataset) -> dict[Column, slice]:
     return _spans[data]
 
 
+def count(data: Dataset) -> int:
+    """Count the columns or, where the data has none, its features."""
+    return len(data.layout.columns) or data.features
+
+
 def values_of(column: Column, features: np.ndarray) -> np.ndarray:
     """Turn a column's (samples, width) features into its numbers, or its categories' indices.
 

@@ -34,7 +34,7 @@ def overview(document: Document) -> Task[Overview]:
         formats.ColumnRole(name, "feature", "", _type(x), x.values, int(x.missing.sum()))
         for name, x in found.items()
     )
-    used = len(data.layout.columns) or data.features
+    used = columns.count(data)
     summary = (
         f"{data.name}: {counted(data.samples, 'sample')}, and {counted(used, 'column')} in use."
     )

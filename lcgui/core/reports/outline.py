@@ -177,7 +177,7 @@ def _usual_parts(project: Project) -> Iterator[Part]:
     has_columns = data.layout.kind == "table" and importance.applies(data)
     request = ImportanceRequest.of(document)
     known = [result for result in project.results if result.answers(request, data)]
-    is_cheap = known or is_quick(1 + len(data.layout.columns) * importance.REPEATS / 20)
+    is_cheap = known or is_quick(importance.cost_in_runs(data))
     is_listed = any(result in ranked for result in known)
     yield from named(
         "columns", has_columns, is_cheap and not is_listed and document.validates.any()

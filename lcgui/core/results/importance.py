@@ -41,9 +41,7 @@ class ImportanceRequest(Request):
         return (yield from importance.importance(trained.model, problem, self.settings.seed))
 
     def is_quick(self, data: Dataset) -> bool:
-        """Predicting once for each column and repeat is taken to cost a twentieth of a run."""
-        shuffles = (len(data.layout.columns) or data.features) * importance.REPEATS
-        return single_run.is_quick(data, self.settings, 1 + shuffles / 20)
+        return single_run.is_quick(data, self.settings, importance.cost_in_runs(data))
 
     def title(self, value: Importance, data_name: str) -> str:
         return f"importance of the columns of {data_name} for {settings_text.title(self.settings)}"
