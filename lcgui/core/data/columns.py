@@ -89,21 +89,25 @@ def near_copies_sentence(groups: list[Correlated]) -> str:
 
 def weights_caution(data: Dataset) -> Task[str]:
     """Return a sentence on weights that cannot be read one by one, or ""."""
-    if not (groups := (yield from correlated(data, STRONG)) if data.layout.kind != "drawn" else []):
+    if data.layout.kind == "drawn":
         return ""
-    others = f", as are {counted(len(groups) - 1, 'other group')}" * (len(groups) > 1)
+    groups = yield from correlated(data, STRONG)
+    if not groups:
+        return ""
+    verb = "is" if len(groups) == 2 else "are"
+    others = f", as {verb} {counted(len(groups) - 1, 'other group')}" * (len(groups) > 1)
     return (
         f"The columns {groups[0].text} are strongly correlated{others}. They share their weight, "
         "so its size and sign for any one of them may mislead."
-    ).replace("as are 1 ", "as is 1 ")
+    )
 
 
 def correlated(data: Dataset, least: float) -> Task[list[Correlated]]:
-    """Find the groups of columns whose `correlations` reach `least`, the strongest first."""
-    found = _found.setdefault(data, {})
-    if least not in found:
-        found[least] = _groups(*(yield from correlations(data)), least)
-    return found[least]
+    """Find the groups of columns that reach `NEAR_COPY` or `STRONG`, the strongest first."""
+    if data not in _found:
+        names, matrix = yield from correlations(data)
+        _found[data] = {level: _groups(names, matrix, level) for level in (NEAR_COPY, STRONG)}
+    return _found[data][least]
 
 
 _found: WeakKeyDictionary[Dataset, dict[float, list[Correlated]]] = WeakKeyDictionary()
