@@ -63,6 +63,16 @@ class Writes(QObject):
         if len(queue) == 1:
             self._begin(write)
 
+    def start_table(self, path: Path, table: Callable[[], tuple[Any, Any]]) -> None:
+        """Queue a CSV file. `table` makes its header and rows on the worker."""
+
+        def work() -> None:
+            from lcgui.core.formats.export import write_table
+
+            write_table(path, *table())
+
+        self.start(path, work)
+
     def busy(self, suffix: str | None = None) -> bool:
         return bool(self._queues if suffix is None else suffix in self._queues)
 

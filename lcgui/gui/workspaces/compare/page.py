@@ -93,13 +93,5 @@ class ComparePage(QWidget):
         )
 
     def write_csv(self, path: Path) -> None:
-        if not self.has_table:
-            return
-        table = self._table()
-
-        def work() -> None:
-            from lcgui.core.formats.export import write_table
-
-            write_table(path, *table())
-
-        self._writes.start(path, work)
+        if self.has_table:
+            self._writes.start_table(path, self._table())

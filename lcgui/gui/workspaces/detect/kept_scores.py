@@ -57,13 +57,7 @@ class KeptScores(QWidget):
 
     def write_csv(self, path: Path) -> None:
         table = partial(kept_score.table, [result.value for result in self._listed])
-
-        def work() -> None:
-            from lcgui.core.formats.export import write_table
-
-            write_table(path, *table())
-
-        self._writes.start(path, work)
+        self._writes.start_table(path, table)
 
     def _refresh(self) -> None:
         kept = self._state.results_of(DetectorScoreRequest)
