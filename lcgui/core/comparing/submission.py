@@ -16,7 +16,7 @@ from lcgui.core.formats.tables import cells
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class SampleSubmission:
     """A sample submission, whose columns and ids are to be followed."""
 
     path: Path
@@ -43,17 +43,20 @@ def find_sample(data: Path | None) -> Path | None:
     return next(filter(Path.is_file, found), None)
 
 
-def read_sample(path: Path | None) -> Task[Sample | None]:
+def read_sample(path: Path | None) -> Task[SampleSubmission | None]:
     if path is None:
         return None
     header, columns = yield from formats.read_cells(path, 2)
     if header is None or len(header) < 2:
         raise LcguiError(f"{path.name} must have a header, a column of ids and one of answers.")
-    return Sample(path, header, columns[0], set(columns[1]))
+    return SampleSubmission(path, header, columns[0], set(columns[1]))
 
 
 def write(
-    path: Path, found: Predictions, sample: Sample | None, probabilities: bool | None = None
+    path: Path,
+    found: Predictions,
+    sample: SampleSubmission | None,
+    probabilities: bool | None = None,
 ) -> str:
     """Write the file, and return a sentence on what it holds.
 
@@ -90,7 +93,7 @@ def _key(text: str) -> str:
     return cells.to_text(cells.parse(text, ".")).casefold() if text.strip() else ""
 
 
-def _rows(found: Predictions, ids: list[str], sample: Sample) -> tuple[np.ndarray, str]:
+def _rows(found: Predictions, ids: list[str], sample: SampleSubmission) -> tuple[np.ndarray, str]:
     """Return the row of each of the sample's ids, and a sentence if they are matched by order."""
     name = sample.path.name
     if not found.packed_ids or ids == sample.ids:
@@ -119,7 +122,7 @@ def _rows(found: Predictions, ids: list[str], sample: Sample) -> tuple[np.ndarra
     return np.array([index[each] for each in sample.ids]), ""
 
 
-def _probability_codes(found: Predictions, sample: Sample | None) -> list[int]:
+def _probability_codes(found: Predictions, sample: SampleSubmission | None) -> list[int]:
     """Return the class whose probability goes in each column."""
     if found.measure == "score":
         raise LcguiError(

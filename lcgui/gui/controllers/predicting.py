@@ -13,7 +13,7 @@ from lcgui.core.base.tasks import Task
 from lcgui.core.base.words import counted, escape_undecodable
 from lcgui.core.comparing import submission, test_sets
 from lcgui.core.comparing.predictions import OpenedModel, Predictions
-from lcgui.core.comparing.submission import Sample
+from lcgui.core.comparing.submission import SampleSubmission
 from lcgui.core.data.dataset import Identity, fingerprinting
 from lcgui.core.formats.export import write_table
 from lcgui.core.learning import settings_text
@@ -165,7 +165,9 @@ class Predicting(QObject):
     def export(self, found: Predictions, path: Path) -> None:
         self._writes.start(path, lambda: write_table(path, *found.table()))
 
-    def read_sample(self, result: Result, done: Callable[[Sample | None], object]) -> None:
+    def read_sample(
+        self, result: Result, done: Callable[[SampleSubmission | None], object]
+    ) -> None:
         """Read the sample submission that lies beside some predictions' data, if there is one."""
         self._opening.start(
             "Looking for a sample submission",
@@ -174,7 +176,7 @@ class Predicting(QObject):
         )
 
     def submit(
-        self, found: Predictions, sample: Sample | None, probabilities: bool, path: Path
+        self, found: Predictions, sample: SampleSubmission | None, probabilities: bool, path: Path
     ) -> None:
         def work() -> str:
             refuse_input(path, {sample.path} if sample else set())

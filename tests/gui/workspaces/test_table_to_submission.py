@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 from sklearn.linear_model import LogisticRegression
 
 from lcgui.gui.controllers.predicting import EVERY_ROW
-from lcgui.gui.workspaces.compare.test_mistakes import MistakesView, WhyDialog
+from lcgui.gui.workspaces.compare.final_test_mistakes import MistakesView, WhyDialog
 from tests.gui_support import answer, choose, click, data_table, dialogs, drop, pick_file
 
 

@@ -21,8 +21,8 @@ from lcgui.gui.widgets.empty_page import EmptyPage
 from lcgui.gui.widgets.plot import Line, Plot
 from lcgui.gui.widgets.theme import class_colour
 from lcgui.gui.workspaces.compare import reliability
+from lcgui.gui.workspaces.compare.final_test_mistakes import MistakesView
 from lcgui.gui.workspaces.compare.results import ResultsPage
-from lcgui.gui.workspaces.compare.test_mistakes import MistakesView
 from lcgui.gui.workspaces.panels.data_buttons import choose_test
 from lcgui.gui.workspaces.panels.final_test import FinalTestView
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from lcgui.core.base.words import counted
 from lcgui.core.comparing.predictions import Predictions
-from lcgui.core.comparing.submission import Sample
+from lcgui.core.comparing.submission import SampleSubmission
 from lcgui.core.learning import external_model
 from lcgui.core.learning.registry import learner
 from lcgui.core.project.saved_models import SUFFIX
@@ -55,11 +55,11 @@ def save_submission(parent: QWidget, predicting: Predicting, result: Result) -> 
     """Ask whether a submission gives labels or probabilities, and where it goes."""
     found: Predictions = result.value
 
-    def choose(sample: Sample | None, probabilities: bool) -> None:
+    def choose(sample: SampleSubmission | None, probabilities: bool) -> None:
         write = partial(predicting.submit, found, sample, probabilities)
         choose_target(parent, "Save the submission", "submission", {"csv": "CSV table"}, write)
 
-    def offer(sample: Sample | None) -> None:
+    def offer(sample: SampleSubmission | None) -> None:
         text, wanted = "No sample_submission.csv lies beside the data.", False
         if sample is not None:
             wanted = sample.wants_probabilities(found)
