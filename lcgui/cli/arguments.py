@@ -302,10 +302,15 @@ def parser() -> argparse.ArgumentParser:
     _model_options(report, experiments.ADJUSTABLE, experiments.DEFAULTS)
 
     add = plot.common.add_argument
-    add("-o", "--output", help="The .png or .svg file to write.", required=True, **_FILE)
+    text = "The picture (.png or .svg) or the web page (.html) to write."
+    add("-o", "--output", help=text, required=True, **_FILE)
     text = "The picture's size in pixels. (default: 1600x1200)"
-    size = _argument_type(_size)
-    add("--size", metavar="WIDTHxHEIGHT", type=size, default=(1600, 1200), help=text)
+    add("--size", metavar="WIDTHxHEIGHT", type=_argument_type(_size), help=text)
+    text = (
+        "For a web page: a setting and the values of its slider, such as k=1,3,5. Give it twice "
+        "to vary two settings. Without it, a lesson's page has all of its steps."
+    )
+    add("--vary", metavar="NAME=VALUES", action="append", default=[], help=text)
     _data_options(plot, shuffle=False)
     _model_options(plot)
 

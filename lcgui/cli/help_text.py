@@ -47,7 +47,8 @@ COMMANDS = {
         "PATH", "PR_dataset -o report.html",
     ),
     "plot": About(
-        "Draw the regions in which a model predicts each class.",
+        "Draw the regions in which a model predicts each class, as a picture or as a web page with "
+        "sliders. A whole lesson can be a web page too.",
         "PATH -o FILE", "points.csv --model knn --k 7 -o regions.png",
     ),
     "grade": About(

@@ -21,6 +21,7 @@ class Formula(NamedTuple):
     height: float
     depth: float
     """How far it reaches below the line of text."""
+    latex: str
 
 
 def is_plain(text: str) -> bool:
@@ -80,6 +81,6 @@ def _typeset(latex: str, size: float, colour: str) -> Formula | None:
         svg = formula.svgxml()
         _, top, width, height = map(float, svg.attrib["viewBox"].split())
         fits = 0 < width <= _WIDEST * size and 0 < height <= _TALLEST * size
-        return Formula(formula.svg(), width, height, top + height) if fits else None
+        return Formula(formula.svg(), width, height, top + height, latex) if fits else None
     except Exception:  # the parser and the typesetter each have many errors of their own
         return None

@@ -82,12 +82,13 @@ def _embedded(content: bytes, kind: str = "png") -> str:
 
 def _paragraphs(text: str) -> list[str]:
     """Convert the user's text to HTML, a paragraph at a time. `captions` escapes all of it."""
-    from markupsafe import Markup
+    from markupsafe import Markup, escape
 
     def picture(formula: captions.Formula) -> str:
         height, depth = formula.height / _FONT_SIZE, formula.depth / _FONT_SIZE
         return (
-            f'<img class="formula" alt="formula" src="{_embedded(formula.svg.encode(), "svg+xml")}"'
+            f'<img class="formula" alt="{escape(formula.latex)}"'
+            f' src="{_embedded(formula.svg.encode(), "svg+xml")}"'
             f' style="height: {height:.3f}em; vertical-align: {-depth:.3f}em">'
         )
 

@@ -1,12 +1,13 @@
-"""Exporting and copying: figures, tables, a run as a GIF, the points, a report, a script."""
+"""Exporting and copying: figures, tables, a GIF, a web page, points, a report, a script."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from lcgui.core.base.errors import LcguiError
@@ -14,13 +15,16 @@ from lcgui.core.base.tasks import Task
 from lcgui.core.formats.table_text import MARKUPS
 from lcgui.core.project import SUFFIX
 from lcgui.core.reports.script import script
+from lcgui.gui.controllers.jobs import executor
 from lcgui.gui.controllers.state import State
 from lcgui.gui.controllers.training import Training
 from lcgui.gui.controllers.writes import Writes
 from lcgui.gui.widgets.files import choose_target
-from lcgui.gui.widgets.printing import Exportable, Figure, Tabular
-from lcgui.gui.widgets.theme import look
+from lcgui.gui.widgets.printing import Exportable, Tabular
 from lcgui.gui.workspaces.canvas.widget import Canvas
+
+if TYPE_CHECKING:
+    from lcgui.core.reports.web_page import Page
 
 PICTURES = {"png": "PNG picture", "svg": "SVG drawing"}
 
@@ -124,7 +128,8 @@ class Exporting(QObject):
             scene = replace(scene, size=size, ratio=ratio or figures.print_ratio(size))
             return partial(figures.canvas_figure, scene, svg, renderer.probes)
         shown = widget.figure() if isinstance(widget, Exportable) else None
-        figure = _picture_of(shown, svg, ratio) if shown else None  # only this thread may paint it
+        # Only this thread may paint a widget.
+        figure = figures.picture_of(shown, svg, ratio) if shown else None
 
         def ready() -> Task[QImage | bytes]:
             yield from ()
@@ -157,6 +162,28 @@ class Exporting(QObject):
             )
         else:
             self._state.status_message.emit("Wait for the run to finish.")
+
+    def save_figure_page(self) -> None:
+        from lcgui.gui.application.page_dialog import PageDialog
+
+        PageDialog(self._window, self._state, self._save_page).open()
+
+    def save_lesson_page(self) -> None:
+        from lcgui.core.reports.web_page import Page
+
+        if lesson := self._state.work.lesson:
+            try:
+                self._save_page(Page.of_lesson(lesson))
+            except LcguiError as error:
+                executor().unhandled_error.emit(str(error))
+
+    def _save_page(self, page: "Page") -> None:
+        from lcgui.gui.application.page_writing import write_page
+
+        def write(path: Path) -> None:
+            self._writes.start(path, partial(write_page, page, path))
+
+        choose_target(self._window, "Export a web page", page.title, {"html": "Web page"}, write)
 
     def save_points(self) -> None:
         choose_target(
@@ -211,19 +238,3 @@ class Exporting(QObject):
         else:
             work = partial(script, self._state.document, run, step)
             self._copying.start("Writing the script", work, done, failed)
-
-
-def _picture_of(figure: Figure, svg: bool, wanted_ratio: float | None) -> QImage | bytes:
-    from lcgui.gui.workspaces.canvas import figures
-
-    margin, background = look.px(14), look.colours.surface
-    size = (figure.size[0] + 2 * margin, figure.size[1] + 2 * margin)
-    ratio = 1 if svg else wanted_ratio or figures.print_ratio(size)
-
-    def draw(painter: QPainter) -> None:
-        painter.translate(margin, margin)
-        figure.draw(painter, ratio)
-
-    if svg:
-        return figures.as_svg(draw, size, background, of_widget=not figure.clips)
-    return figures.as_image(draw, size, ratio, background)

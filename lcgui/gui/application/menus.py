@@ -140,6 +140,12 @@ class Menus(QMenuBar):
         figures.aboutToShow.connect(partial(self._list_figures, figures, exporting.save_figure))
         add("Export run as &GIF…", exporting.save_animation)
         add("Export run as GIF for a s&lide…", partial(exporting.save_animation, True))
+        add("Export as &web page…", exporting.save_figure_page)
+        add(
+            "Export lesson as we&b page…",
+            exporting.save_lesson_page,
+            when=lambda: self._controllers.lessons.lesson,
+        )
         add("Export points as &CSV…", exporting.save_points, when=self._planar)
         menu.addSeparator()
         add("&Prepare pedestrian files…", opening.prepare)

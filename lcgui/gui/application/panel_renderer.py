@@ -21,6 +21,8 @@ from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.canvas import figures
 from lcgui.gui.workspaces.canvas.renderer import CanvasRenderer, Explanations
 from lcgui.gui.workspaces.explore.curves import CurvesPanel
+from lcgui.gui.workspaces.explore.feature_space import FeatureSpacePanel
+from lcgui.gui.workspaces.explore.lambda_curve import LambdaPanel
 from lcgui.gui.workspaces.explore.network import NetworkPanel
 from lcgui.gui.workspaces.explore.surface import LossSurfacePanel
 from lcgui.gui.workspaces.explore.tree import TreePanel
@@ -29,7 +31,39 @@ from lcgui.gui.workspaces.explore.why import ProbePanel
 from lcgui.gui.workspaces.panels.templates import TemplatesPanel
 
 _POLL_MS = 10
-_PLOTS = ("loss", "scores")
+PLOTS = ("loss", "scores")
+
+
+def open_panel(
+    state: State, training: Training, playback: Playback, renderer: CanvasRenderer
+) -> QWidget:
+    """Make the open panel, without the hints on what to click or point at."""
+    name = panels.view_name(state.document, state.panel)
+    if name == "why" and state.view.probe is not None:
+        return ProbePanel(state, renderer)
+    if name == "surface":
+        return LossSurfacePanel(state, training)
+    if name == "lambda":
+        return LambdaPanel(state, training)
+    if name == "features":
+        return FeatureSpacePanel(state, training)
+    if name == "weights":
+        return WeightsPanel(state, training)
+    if name == "layers":
+        return NetworkPanel(state, training, renderer, interactive=False)
+    if name == "trees":
+        return TreePanel(state, training, renderer, interactive=False)
+    if name == "templates":
+        templates = TemplatesPanel(state, training)
+        templates.which.setMaximumHeight(0)  # the bars' heading names the class too
+        return templates
+    return CurvesPanel(state, training, playback)
+
+
+def is_settled(owner: QObject) -> bool:
+    """Whether no job of an object or its children is running, and no redraw is waiting."""
+    busy = any(runner.busy for runner in owner.findChildren(JobRunner))
+    return not (busy or any(x.isSingleShot() and x.isActive() for x in owner.findChildren(QTimer)))
 
 
 class PanelRenderer(QObject):
@@ -42,8 +76,10 @@ class PanelRenderer(QObject):
 
     def __init__(self, parent: QObject, window_state: State, run: Run) -> None:
         super().__init__(parent)
-        plots = tuple(filter(window_state.shows_control, _PLOTS)) or _PLOTS
+        plots = tuple(filter(window_state.shows_control, PLOTS)) or PLOTS
         view = replace(window_state.view, controls=plots, batch=None, resamples=False)
+        if view.panel in ("lambda", "features"):  # they change little in a run
+            view = replace(view, panel="curves")
         state = State(Work.given(Project(replace(window_state.document, held=None), view)), self)
         state.set_presenting(True)
         training = Training(state)
@@ -51,7 +87,9 @@ class PanelRenderer(QObject):
         self._renderer = CanvasRenderer(state, training, Training(state, held=True))
         training.show_run(run)
         self._zoom = figures.SLIDE_SCALE / look.scale
-        self._card = card((self._panel(state, training), 1), margin=9)
+        self._card = card(
+            (open_panel(state, training, self._playback, self._renderer), 1), margin=9
+        )
         self._card.setStyleSheet(look.style_sheet())
         self._card.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         self._card.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
@@ -61,25 +99,6 @@ class PanelRenderer(QObject):
         self._poll = QTimer(self, interval=_POLL_MS)
         self._poll.timeout.connect(self._capture_if_ready)
         self._step_requested.connect(self._seek, Qt.ConnectionType.QueuedConnection)
-
-    def _panel(self, state: State, training: Training) -> QWidget:
-        """Make the open panel, without the hints on what to click or point at."""
-        name = panels.view_name(state.document, state.panel)
-        if name == "why" and state.view.probe is not None:
-            return ProbePanel(state, self._renderer)
-        if name == "surface":
-            return LossSurfacePanel(state, training)
-        if name == "weights":
-            return WeightsPanel(state, training)
-        if name == "layers":
-            return NetworkPanel(state, training, self._renderer, interactive=False)
-        if name == "trees":
-            return TreePanel(state, training, self._renderer, interactive=False)
-        if name == "templates":
-            templates = TemplatesPanel(state, training)
-            templates.which.setMaximumHeight(0)  # the bars' heading names the class too
-            return templates
-        return CurvesPanel(state, training, self._playback)  # the others change little in a run
 
     def picture(self, step: int, progress: Progress) -> Task[tuple[QImage, Explanations]]:
         """Return the panel's picture and the probe's explanations at a step.
@@ -104,12 +123,8 @@ class PanelRenderer(QObject):
 
     def _capture_if_ready(self) -> None:
         """Render the panel, once it has finished updating for the step."""
-        for owner in (self, self._card):
-            timers = (timer for timer in owner.findChildren(QTimer) if timer.isSingleShot())
-            if any(x.busy for x in owner.findChildren(JobRunner)) or any(
-                x.isActive() for x in timers
-            ):
-                return
+        if not (is_settled(self) and is_settled(self._card)):
+            return
         self._poll.stop()
         size, background = (self._card.width(), self._card.height()), look.colours.surface
         image = figures.as_image(

@@ -26,7 +26,8 @@ from lcgui.core.learning.explanation import Explanation
 from lcgui.core.learning.fitted import Model
 from lcgui.core.learning.run import Run
 from lcgui.core.project.own_files import FIGURE_MARK
-from lcgui.gui.widgets.theme import LIGHT
+from lcgui.gui.widgets.printing import Figure
+from lcgui.gui.widgets.theme import LIGHT, look
 from lcgui.gui.workspaces.canvas.frames import MOST_PAINTED, render
 from lcgui.gui.workspaces.canvas.legend import legend
 from lcgui.gui.workspaces.canvas.painting import paint
@@ -89,6 +90,21 @@ def as_svg(drawing: Drawing, size: Size, background: str, of_widget: bool = Fals
     if of_widget:
         svg = svg.replace("<image ", '<image style="image-rendering:pixelated" ')
     return markup_bytes(svg)
+
+
+def picture_of(figure: Figure, svg: bool, wanted_ratio: float | None) -> QImage | bytes:
+    """Draw a widget's figure with a margin, by default with enough pixels for print."""
+    margin, background = look.px(14), look.colours.surface
+    size = (figure.size[0] + 2 * margin, figure.size[1] + 2 * margin)
+    ratio = 1 if svg else wanted_ratio or print_ratio(size)
+
+    def draw(painter: QPainter) -> None:
+        painter.translate(margin, margin)
+        figure.draw(painter, ratio)
+
+    if svg:
+        return as_svg(draw, size, background, of_widget=not figure.clips)
+    return as_image(draw, size, ratio, background)
 
 
 def _to_pillow(image: QImage) -> Image.Image:

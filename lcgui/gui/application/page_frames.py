@@ -1,0 +1,215 @@
+"""Draws a web page's frames with the window's own controllers and widgets, which stay hidden.
+
+It runs in a process of its own: see `page_writing`. So it may wait for each frame.
+"""
+
+import itertools
+import sys
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+import shiboken6
+from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer, QVariantAnimation
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QApplication, QWidget
+
+from lcgui.core.base import platforms
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.tasks import finish
+from lcgui.core.canvas.projection import mistakes
+from lcgui.core.document import Document, panels
+from lcgui.core.document.view import View
+from lcgui.core.learning.registry import learner
+from lcgui.core.project import Project, Step
+from lcgui.core.project.work import Work
+from lcgui.core.reports import page_controls, web_page
+from lcgui.core.reports.page_controls import Control
+from lcgui.core.reports.web_page import DrawnStep, Frame, Page, Picture
+from lcgui.gui.application.garbage_collector import Collector
+from lcgui.gui.application.panel_renderer import PLOTS, is_settled, open_panel
+from lcgui.gui.controllers.controller_set import Controllers
+from lcgui.gui.widgets.basic import group
+from lcgui.gui.widgets.printing import Exportable
+from lcgui.gui.widgets.theme import look
+from lcgui.gui.workspaces.canvas import figures
+from lcgui.gui.workspaces.canvas.renderer import CanvasRenderer
+from lcgui.gui.workspaces.listing import WORKSPACES
+
+CANVAS, PANEL, WORKSPACE = (560, 480), (400, 480), (1280, 720)
+RATIO = 1.5
+"""The pictures' pixels for each logical pixel."""
+
+Pixels = dict[str, np.ndarray]
+
+
+def draw(page: Page) -> Iterator[DrawnStep | Frame]:
+    """Yield each step's controls, and then its frames."""
+    # On Windows, only its own platform finds the fonts.
+    app = QApplication(["lcgui", *["-platform", "offscreen"] * (not platforms.WINDOWS)])
+    Collector(app)
+    look.choose("light")
+    with ThreadPoolExecutor(2) as compressing:
+        for step in page.steps:
+            window = _HiddenWindow(step)
+            controls = window.controls() if page.controls is None else page.controls
+            yield DrawnStep(tuple(controls))
+            has_photographs = (
+                step.view.workspace != "explore" and step.document.data.images is not None
+            )
+            bases: dict[int, Pixels] = {}
+            waiting: deque[Future[Frame]] = deque()
+            for number, places in enumerate(_all_places(controls, step.document)):
+                frame, pixels = window.frame(controls, places)
+                base = bases.get(web_page.base_of(number), {})
+                bases = {n: x for n, x in bases.items() if n <= web_page.base_of(number)}
+                bases[number] = pixels
+                waiting.append(
+                    compressing.submit(_compressed, frame, pixels, base, has_photographs)
+                )
+                if len(waiting) > 2:
+                    yield waiting.popleft().result()
+            yield from (each.result() for each in waiting)
+            window.hide()
+
+
+def _all_places(controls: Sequence[Control], document: Document) -> list[tuple[int, ...]]:
+    """List the frames, so that those of one run follow each other."""
+    axis = learner(document.settings.model).axis
+    places = list(itertools.product(*(range(len(each.labels)) for each in controls)))
+    if controls and controls[0].name in ("play", axis and axis.setting):
+        places.sort(key=lambda each: each[1:])
+    return places
+
+
+def _compressed(frame: Frame, pixels: Pixels, base: Pixels, has_photographs: bool) -> Frame:
+    pictures = []
+    for (name, each), below in zip(
+        pixels.items(), [*base.values(), *[None] * len(pixels)], strict=False
+    ):
+        height, width = (round(side / RATIO) for side in each.shape)
+        pictures.append(Picture(name, width, height, web_page.webp(each, below, has_photographs)))
+    return replace(frame, pictures=tuple(pictures))
+
+
+class _HiddenWindow(QWidget):
+    """One step, as the window presents it."""
+
+    def __init__(self, step: Step) -> None:
+        super().__init__()
+        self._controllers = controllers = Controllers(self)
+        shiboken6.delete(controllers.recovery)  # no frame is work that could be lost
+        self._state, self._training = controllers.state, controllers.training
+        self._errors: list[BaseException] = []
+        sys.excepthook = lambda _, error, __: self._errors.append(error)
+        shown = PLOTS if step.view.controls is None else step.view.controls
+        self._has_plots = any(name in shown for name in PLOTS)
+        plots = tuple(name for name in PLOTS if name in shown) or PLOTS
+        self._document, self._view = step.document, replace(step.view, controls=plots)
+        self._step = step
+        self._renderer = CanvasRenderer(self._state, self._training, controllers.held_training)
+        self._state.set_presenting(True)
+        self._state.begin(Work.given(Project(self._document, self._view)))
+        self._panels: dict[str, QWidget] = {}
+        self._workspace: QWidget | None = None
+        self.setStyleSheet(look.style_sheet())
+        self.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        if step.view.workspace != "explore":
+            self._workspace = WORKSPACES[step.view.workspace].build(controllers)
+            self._workspace.setParent(self)
+            self._workspace.setFixedSize(*WORKSPACE)
+        self.show()
+
+    def controls(self) -> list[Control]:
+        self._show(self._document, self._view)
+        run = self._training.run
+        return page_controls.of_step(self._document, self._step.view, run) if run else []
+
+    def frame(self, controls: Sequence[Control], places: tuple[int, ...]) -> tuple[Frame, Pixels]:
+        training, values, labels = self._training, {}, {}
+        for control, place in zip(controls, places, strict=True):
+            values[control.name], labels[control.name] = list(control.labels.items())[place]
+        self._show(*page_controls.applied(self._document, self._view, values))
+        if "play" in labels and training.step is not None:  # a run may end early
+            labels["play"] = page_controls.step_text(training.step, training.batch)
+        texts = web_page.texts(self._state.document, training.run, training.step, training.batch)
+        images = self._figures() or {"The samples and the regions": self._canvas(), **self._panel()}
+        pixels = {
+            name: np.array(image.constBits()).view(np.uint32).reshape(image.height(), -1)
+            for name, image in images.items()
+        }
+        return Frame(places, tuple(labels.values()), (), {"summary": training.hint} | texts), pixels
+
+    def _show(self, document: Document, view: View) -> None:
+        """Change the state, and wait for every job and widget to follow."""
+        state = self._state
+        state.edit(document)
+        state.set_view(**vars(view))
+        self._training.previous = None  # its faint curves would be those of any other frame
+        name = panels.view_name(document, state.panel)
+        has_panel = name != "curves" or self._has_plots or self._panels
+        if has_panel and self._workspace is None and name not in self._panels:
+            self._panels[name] = self._new_panel()
+        for key, panel in self._panels.items():
+            panel.setVisible(key == name)
+        while True:
+            for timer in self.findChildren(QTimer):
+                if timer.isSingleShot() and timer.interval():  # a delay suits only a person
+                    timer.setInterval(0)
+            QApplication.processEvents()
+            if self._errors:
+                raise self._errors[0]
+            if is_settled(self):
+                break
+            QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+        for animation in self.findChildren(QVariantAnimation):
+            animation.setCurrentTime(animation.duration())
+
+    def _new_panel(self) -> QWidget:
+        playback = self._controllers.playback
+        panel = open_panel(self._state, self._training, playback, self._renderer)
+        for control in (*panel.findChildren(QAbstractButton), *panel.findChildren(QAbstractSlider)):
+            control.setMaximumHeight(0)  # in a picture, it would do nothing
+        holder = group((panel, 1))
+        holder.setContentsMargins(9, 9, 9, 9)
+        holder.setParent(self)
+        holder.setFixedSize(*PANEL)
+        return holder
+
+    def _canvas(self) -> QImage:
+        if (scene := self._renderer.scene) is None:
+            raise LcguiError(self._renderer.error)
+        document, model = scene.document, scene.models[-1]
+        wrong = None if document.planar or model is None else finish(mistakes(model, document))
+        size = CANVAS if document.held is None else (CANVAS[0] * 4 // 3, CANVAS[1])
+        scene = replace(scene, size=size, ratio=RATIO, wrong=wrong)
+        image = finish(figures.canvas_figure(scene, False, self._renderer.probes))
+        assert isinstance(image, QImage)
+        return image
+
+    def _panel(self) -> dict[str, QImage]:
+        title, background = (
+            WORKSPACES["explore"].pages[self._state.panel].title,
+            look.colours.surface,
+        )
+        flags = QWidget.RenderFlag.DrawChildren
+        return {
+            f"The {title} panel": figures.as_image(
+                lambda painter: panel.render(painter, QPoint(), renderFlags=flags),  # noqa: B023
+                PANEL, RATIO, background,
+            )
+            for panel in self._panels.values()
+            if panel.isVisible()
+        }  # fmt: skip
+
+    def _figures(self) -> dict[str, QImage]:
+        """Draw the figures of another workspace than Explore."""
+        images: dict[str, QImage] = {}
+        for widget in self._workspace.findChildren(QWidget) if self._workspace else ():
+            if widget.isVisible() and isinstance(widget, Exportable) and (shown := widget.figure()):
+                image = figures.picture_of(shown, False, RATIO)
+                assert isinstance(image, QImage)
+                images[f"Figure {len(images) + 1}: {widget.accessibleName()}"] = image
+        return images
