@@ -1,26 +1,26 @@
-"""`lcgui grade`: mark a folder of hand-ins."""
+"""`lcgui grade`: mark a folder or a ZIP of hand-ins."""
 
 from argparse import Namespace
 
 from lcgui.cli import inputs
 from lcgui.cli.output import print_json, print_table, say, wait, warn
-from lcgui.core.formats.export import write_table
+from lcgui.core import project
 from lcgui.core.project import grading
 
 
 def run(args: Namespace) -> None:
     inputs.check_output(args.output, args.lesson)
-    if args.output and args.output.suffix.lower() != ".csv":
-        inputs.check_output(args.output, *grading.hand_ins(args.folder, args.lesson))
-    marks = wait(grading.grade(args.lesson, args.folder))
-    header, rows = marks.table()
+    if args.output and (args.output.suffix.lower() != ".csv" or not args.folder.is_dir()):
+        inputs.check_output(args.output, args.folder, *args.folder.rglob("*"))
+    lesson = grading.check_draft(wait(project.load(args.lesson)).project.lesson)
+    marks = wait(grading.grade(lesson, args.folder, args.lesson))
     if args.output:
-        write_table(args.output, header, rows)
+        marks.write(args.output)
     if args.json:
+        header, rows = marks.table()
         print_json({"marks": [dict(zip(header, row, strict=True)) for row in rows]})
         return
-    shown = 3 + len(marks.places)
-    print_table(header[:shown], (["" if x is None else x for x in row[:shown]] for row in rows))
-    warn(*(f"{each.name}: {each.fault}" for each in marks.hand_ins if each.fault))
-    if args.output:
-        say(f"Wrote {args.output}.")
+    header, rows = marks.overview()
+    print_table(header[:-1], (row[:-1] for row in rows), left=2)
+    warn(*(f"{each.file}: {each.remarks}" for each in marks.hand_ins if each.remarks))
+    say(marks.summary, *[f"Wrote {args.output}."] * bool(args.output))

@@ -2,13 +2,13 @@
 
 import csv
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
 
 from lcgui.core.data.examples import Recipe
-from lcgui.gui.application.question_editor import QuestionEditor
-from tests.gui_support import click, dialogs, pick_file, type_into
+from tests.gui_support import pick_file
 from tests.test_docs import ROOT, blocks
 
 
@@ -40,24 +40,9 @@ def test_comparing_models_on_pedestrian_files(lcgui):
     assert len(rows_of("predictions.csv")) == 76
 
 
-def test_giving_a_class(lcgui, window):
-    (handout,), grade = commands_of("class")
-    window.menus.commands["Make or edit a lesson"].trigger()
-    click(window.lesson_editor.question)
-    (dialog,) = dialogs(window, QuestionEditor)
-    dialog.answer.setText("3")
-    click(dialog.done_button)
-    window.menus.commands["Save"].trigger()
-    pick_file(window, Path("draft.lcgui").resolve())
-    window.saving.save_handout()
-    pick_file(window, Path("homework.lcgui").resolve())
-    Path("hand-ins").mkdir()
-    for given in ("3", "4"):
-        window.opening.open(Path(handout).resolve())
-        window.wait_until_idle()
-        window.lesson_bar.answer_row.number.setFocus()
-        type_into(window.lesson_bar.answer_row.number, given)
-        window.menus.commands["Save"].trigger()
-        pick_file(window, Path("hand-ins", f"{given}.lcgui").resolve())
+def test_giving_a_class(lcgui):
+    (grade,) = commands_of("class")
+    shutil.copy(ROOT / "tests/fixtures/homework-v2/draft.lcgui", ".")
+    shutil.make_archive("hand-ins", "zip", ROOT / "tests/fixtures/homework-v2/hand-ins")
     lcgui(*grade)
-    assert [row["mark"] for row in rows_of("marks.csv")] == ["1", "0"]
+    assert [row["mark"] for row in rows_of("marks.csv")] == ["1", "3"]

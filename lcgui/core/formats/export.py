@@ -21,9 +21,14 @@ _ONE_WORD = re.compile(r"[\w.+-]*")
 _BATCH_CELLS = 3000
 
 
-def write_table(path: str | Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def write_table(
+    path: str | Path,
+    header: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    for_excel: bool = True,
+) -> None:
     """Write CSV in which no text can become a spreadsheet formula. None and NaN are empty cells."""
-    _write(path, map(_escape_rows, _batches(chain([header], rows))))
+    _write(path, map(_escape_rows, _batches(chain([header], rows))), for_excel)
 
 
 def _batches(rows: Iterable[Sequence[object]]) -> Iterator[list[Sequence[object]]]:
@@ -89,7 +94,9 @@ def write_points(path: str | Path, data: Dataset) -> None:
     _write(path, _batches(chain([["x", "y", "class"]], rows)))
 
 
-def _write(path: str | Path, batches: Iterable[Iterable[Sequence[object]]]) -> None:
+def _write(
+    path: str | Path, batches: Iterable[Iterable[Sequence[object]]], for_excel: bool = True
+) -> None:
     text = io.StringIO()
     # All text is quoted: a spreadsheet that splits at semicolons would start a new cell at ";=".
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
@@ -98,4 +105,5 @@ def _write(path: str | Path, batches: Iterable[Iterable[Sequence[object]]]) -> N
     content = text.getvalue()
     with replacing(path) as file:
         # Without the byte-order mark, Excel takes UTF-8 for the system's code page.
-        file.write(content.encode("utf-8" if content.isascii() else "utf-8-sig", "replace"))
+        marked = for_excel and not content.isascii()
+        file.write(content.encode("utf-8-sig" if marked else "utf-8", "replace"))

@@ -1,6 +1,6 @@
 """Projects and lessons: what is open, what is unsaved, and `.lcgui` files (docs/projects.md)."""
 
-from lcgui.core.project.contents import SUFFIX, Lesson, Project, Step, Stored
+from lcgui.core.project.contents import SUFFIX, Lesson, Project, Step, Stored, Student
 from lcgui.core.project.links import MovedDataError, Relink
 from lcgui.core.project.reading import load
 from lcgui.core.project.writing import ChangedOnDiskError, save
@@ -14,6 +14,7 @@ __all__ = [
     "Relink",
     "Step",
     "Stored",
+    "Student",
     "load",
     "save",
 ]

@@ -6,11 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
+from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.files import FileStamp
 from lcgui.core.comparing.kept import KeptRun
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.document import Document
 from lcgui.core.document.view import View
+from lcgui.core.learning.registry import learner
+from lcgui.core.project.goals import Goal
 from lcgui.core.project.questions import Question
 from lcgui.core.project.report_draft import ReportDraft
 from lcgui.core.results.declaration import Result
@@ -35,6 +38,23 @@ class Step:
     ask: str = ""
     question: Question | None = None
 
+    @property
+    def goal(self) -> Goal | None:
+        return self.question.goal if self.question else None
+
+    def is_scrubbed(self, view: View) -> bool:
+        """Whether a view has another iteration than the step's, and a goal scores that one."""
+        moved = (view.step, view.batch or 0) != (self.view.step, self.view.batch or 0)
+        return moved and self.goal is not None
+
+
+@dataclass(frozen=True)
+class Student:
+    name: str
+    id: str
+    handed_in: str = ""
+    """When they pressed Hand in, in UTC and ISO 8601."""
+
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
@@ -42,6 +62,11 @@ class Lesson:
     steps: tuple[Step, ...]
     origin: object = field(default_factory=object, compare=False)
     """A token that is shared by every edited version of one lesson."""
+
+    @property
+    def questions(self) -> dict[int, Question]:
+        """The questions, by their step's index."""
+        return {place: step.question for place, step in enumerate(self.steps) if step.question}
 
     @property
     def linked(self) -> list[Path]:
@@ -81,12 +106,25 @@ class Project:
     unseen: Mapping[str, np.ndarray | None] = field(default_factory=dict)
     """The rows that no choice of settings has seen: see `Choices.unseen`."""
     report: ReportDraft = field(default_factory=ReportDraft)
+    student: Student | None = None
+    """Who handed it in."""
 
     @classmethod
-    def handout(cls, lesson: Lesson) -> "Project":
-        """Make a project of only a lesson's steps, without the answers or any other work."""
-        if any(step.question and step.question.answer is not None for step in lesson.steps):
-            steps = (replace(x, question=x.question and x.question.sealed()) for x in lesson.steps)
+    def handout(cls, lesson: Lesson, practice: bool = False) -> "Project":
+        """Make a project of only a lesson's steps, with none of the lecturer's other work.
+
+        It holds nothing of the answers, unless it is for `practice`.
+        """
+        for number, step in enumerate(lesson.steps, 1):
+            shown = filter(None, (step.document.settings, step.document.held))
+            if not all(learner(settings.model).portable for settings in shown):
+                raise LcguiError(
+                    f"Step {number} uses your own model. Students could not open it, because a "
+                    "handout holds no code. Choose another model, and capture the step again."
+                )
+        asked = {at: each.handed_out(practice) for at, each in lesson.questions.items()}
+        if asked != lesson.questions:
+            steps = (replace(step, question=asked.get(at)) for at, step in enumerate(lesson.steps))
             lesson = replace(lesson, steps=tuple(steps))
         return cls(lesson.steps[0].document, lesson.steps[0].view, lesson=lesson)
 
@@ -109,6 +147,20 @@ class Project:
             for place, document in self.open.items()
             if steps is None or not document.same_as(steps[place].document)
         }
+
+    def as_left(self, place: int) -> Step:
+        """Return a step of the lesson, with the user's changes to its document and its view."""
+        assert self.lesson is not None
+        if place == (self.place or 0):
+            return Step(self.document, self.view)
+        return self.others.get(place) or self.lesson.steps[place]
+
+    @property
+    def scrubbed(self) -> dict[int, tuple[int | None, int]]:
+        """The iteration and the batch that the user chose for each goal, by its step's index."""
+        steps = dict(enumerate(self.lesson.steps if self.lesson else ()))
+        views = {place: self.as_left(place).view for place in steps}
+        return {at: (x.step, x.batch or 0) for at, x in views.items() if steps[at].is_scrubbed(x)}
 
     @property
     def documents(self) -> list[Document]:

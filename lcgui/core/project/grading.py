@@ -1,137 +1,195 @@
-"""Marking a folder of hand-ins against the lecturer's lesson. No saved score is trusted."""
+"""Marking a student's work against a lesson, for Check and for a class. No saved score is used."""
 
-import time
+import hashlib
+from collections import defaultdict
+from collections.abc import Callable, Hashable
 from contextlib import closing
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, TypeVar
+from dataclasses import replace
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import TypeVar
 
-from lcgui.core.base import files
+from lcgui.core.base import clock, files, typed_numbers
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.tasks import Progress, Task
-from lcgui.core.base.words import escape_undecodable
-from lcgui.core.project.contents import SUFFIX, Lesson, Project, Step, is_linked
+from lcgui.core.base.tasks import Progress, Task, relay
+from lcgui.core.project import hand_ins, reading, schema
+from lcgui.core.project.contents import SUFFIX, Lesson, Project, Step, Student, is_linked
+from lcgui.core.project.goals import Mark
 from lcgui.core.project.links import MovedDataError, Relink
-from lcgui.core.project.questions import Mark, Question
-from lcgui.core.project.reading import load
+from lcgui.core.project.marks import HandIn, Marks, is_table_of_marks
 
 T = TypeVar("T")
 MOST_SECONDS = 120
 """The time limit for opening a hand-in, and for training each of its goals."""
+_MOST_NAMED = 3
 
 
-@dataclass(frozen=True)
-class HandIn:
-    name: str
-    marks: dict[int, Mark]
-    """The marks, by the step's index in the lecturer's lesson. `why` has the student's answer."""
-    fault: str = ""
-    """Why it could not be marked."""
-
-    @property
-    def total(self) -> int | None:
-        return None if self.fault else sum(mark.right for mark in self.marks.values())
-
-
-@dataclass(frozen=True)
-class Marks:
-    places: list[int]
-    hand_ins: list[HandIn]
-
-    def table(self) -> tuple[list[str], list[list[Any]]]:
-        steps = [f"step {place + 1}" for place in self.places]
-        header = ["file", "mark", "out of", *steps, *(f"{step} given" for step in steps), "fault"]
-        rows: list[list[Any]] = []
-        for each in self.hand_ins:
-            marks = [each.marks.get(place) for place in self.places]
-            points = [mark and int(mark.right) for mark in marks]
-            given = [mark and mark.why for mark in marks]
-            rows.append([each.name, each.total, len(self.places), *points, *given, each.fault])
-        return header, rows
+def mark(step: Step, work: Project) -> Task[Mark]:
+    """Mark the answer to one step's question."""
+    question, their_steps = step.question, work.lesson.questions if work.lesson else {}
+    assert question is not None
+    place = next((at for at, x in their_steps.items() if x.key == question.key), None)
+    if place is None:
+        return Mark(False, "The step is missing.")
+    if question.goal is None:
+        return question.mark(work.answers.get(question.key, ""), their_steps[place])
+    theirs = work.as_left(place)
+    check = question.goal.reached(step.document, theirs.document, theirs.view)
+    try:
+        return (yield from _with_time_limit(check))
+    except LcguiError as error:
+        return Mark(False, str(error))
 
 
-def hand_ins(folder: Path, lesson: Path) -> list[Path]:
-    """List the projects in a folder and its subfolders, except the lesson itself."""
-    if not folder.is_dir():
-        raise LcguiError(f"{folder} is not a folder.")
-    found = [
-        path
-        for path in sorted(folder.rglob("[!.]*"))
-        if path.suffix.lower() == SUFFIX and path.is_file() and not files.same(path, lesson)
-    ]
-    if not found:
-        raise LcguiError(f"{folder} holds no {SUFFIX} files to mark.")
+def left_to_do(work: Project) -> Task[list[str]]:
+    """List the questions that a student has not finished. It tells them no more than Check."""
+    assert work.lesson is not None
+    found = []
+    for place, question in work.lesson.questions.items():
+        given, problem = work.answers.get(question.key, ""), ""
+        if question.goal and question.checkable:
+            reached = yield from mark(work.lesson.steps[place], work)
+            problem = (
+                "" if reached.right else f"The goal is not reached ({reached.given.rstrip('.')})."
+            )
+        elif question.goal:
+            problem = (
+                "" if place in work.changes or place in work.scrubbed else "Nothing is changed."
+            )
+        elif not given.strip():
+            problem = "There is no answer."
+        elif question.kind == "number":
+            try:
+                typed_numbers.only_reading(given, f"“{given}”")
+            except LcguiError as error:
+                problem = str(error)
+        found += [f"Step {place + 1}: {problem}"] * bool(problem)
     return found
 
 
-def grade(lesson_path: Path, folder: Path) -> Task[Marks]:
-    lesson = (yield from load(lesson_path)).project.lesson
-    asked = {at: step for at, step in enumerate(lesson.steps if lesson else ()) if step.question}
-    if lesson is None or not asked:
-        raise LcguiError(f"{lesson_path.name} is not a lesson with questions.")
-    if not all(step.question and step.question.can_be_marked for step in asked.values()):
-        raise LcguiError(f"{lesson_path.name} is a handout with no answers. Give your own draft.")
-    paths, marked = hand_ins(folder, lesson_path), []
-    for done, path in enumerate(paths):
-        name = escape_undecodable(path.relative_to(folder).as_posix())
-        progress = Progress(done, len(paths), f"Marking {name}")
-        try:
-            work = yield from _with_time_limit(_open_hand_in(path, lesson), progress)
-            marked.append(HandIn(name, (yield from _marks(asked, work, progress))))
-        except (LcguiError, MemoryError) as error:
-            marked.append(HandIn(name, {}, str(error) or "It takes too much memory."))
-    return Marks(list(asked), marked)
+def check_draft(lesson: Lesson | None) -> Lesson:
+    """Return the lesson if hand-ins can be marked against it, or else raise an error."""
+    if lesson is None or not lesson.questions:
+        raise LcguiError("To mark hand-ins, use your draft: a lesson with questions and answers.")
+    if not all(question.can_be_marked for question in lesson.questions.values()):
+        raise LcguiError(f"“{lesson.title}” is a handout with no answers. Use your own draft.")
+    return lesson
 
 
-def _open_hand_in(path: Path, lesson: Lesson) -> Task[Project]:
+def grade(lesson: Lesson, source: Path, draft: Path | None = None) -> Task[Marks]:
+    """Mark a folder or a ZIP of hand-ins. `draft` is the lesson's file, which may be among them."""
+    own = [path for path in (draft, *lesson.linked) if path]
+    by_student: dict[Hashable, list[HandIn]] = defaultdict(list)
+    with hand_ins.listed(source) as listed:
+        for done, outer in enumerate(listed):
+            if outer.path and any(_is_within(outer.path, path) for path in own):
+                continue
+            progress = Progress(done, len(listed), f"Marking {outer.name}")
+            for file in hand_ins.unpacked(outer):
+                yield progress
+                marking = relay(_mark_file(file, source, lesson), partial(_restated, progress))
+                if hand_in := (yield from marking):
+                    by_student[_whose(hand_in)].append(hand_in)
+    if not by_student:
+        raise LcguiError(f"{source} holds no files to mark.")
+    latest = list(map(_latest, by_student.values()))
+    latest = _noting(latest, lambda x: x.sha256, "The file is byte-identical to")
+    latest = _noting(latest, lambda x: x.student.id.casefold(), "The same id is in")
+    points = {place: question.points for place, question in lesson.questions.items()}
+    return Marks(lesson.title, points, latest)
+
+
+def _restated(whole: Progress, _: Progress) -> Progress:
+    return whole
+
+
+def _is_within(path: Path, own: Path) -> bool:
+    return any(files.same(each, own) for each in (path, *path.parents))
+
+
+def _mark_file(file: hand_ins.File, source: Path, lesson: Lesson) -> Task[HandIn | None]:
+    """Mark a file, whatever its name. Return None for a table of marks."""
+    account, name = file.account, PurePosixPath(file.name)
+    stem = file.name.removesuffix(name.suffix)
+    student = Student(account.name, account.number) if account else Student(stem, "")
+    marks = {}
+    try:
+        if is_table_of_marks(content := file.read()):
+            return None
+        if name.suffix.lower() != SUFFIX and schema.FORMAT.encode() not in content:
+            raise LcguiError("It is not an lcgui file.")
+        work = yield from _with_time_limit(_open(content, file.path or source / name.name, lesson))
+        if given := work.student:
+            student = replace(given, name=given.name or student.name, id=given.id or student.id)
+        keys = {x.key for x in work.lesson.questions.values()} if work.lesson else set()
+        if not any(question.key in keys for question in lesson.questions.values()):
+            raise LcguiError("It is not a copy of this lesson.")
+        for place in lesson.questions:
+            marks[place] = yield from mark(lesson.steps[place], work)
+    except (LcguiError, MemoryError) as error:
+        fault = str(error) or "It takes too much memory."
+        return HandIn(file.name, student, account, file.modified, fault=fault)
+    sha256 = hashlib.sha256(content).hexdigest()
+    return HandIn(file.name, student, account, file.modified, marks, sha256)
+
+
+def _open(content: bytes, path: Path, lesson: Lesson) -> Task[Project]:
     """Open a hand-in with the lecturer's data. Any other data that it links to is left out."""
-    sets = (step.document.data for step in lesson.steps)
+    sets = (step.document.whole_data for step in lesson.steps)
     relinks = {data.fingerprint: Relink(data.path) for data in sets if is_linked(data)}
     while True:
         try:
-            return (yield from load(path, relinks)).project
+            return (yield from reading.parse(content, path, relinks))
         except MovedDataError as error:
             if error.sha256 in relinks:
                 raise
             relinks[error.sha256] = Relink(None)
 
 
-def _marks(asked: dict[int, Step], work: Project, progress: Progress) -> Task[dict[int, Mark]]:
-    steps = work.lesson.steps if work.lesson else ()
-    places = {step.question.key: at for at, step in enumerate(steps) if step.question}
-    questions: dict[int, Question] = {at: x.question for at, x in asked.items() if x.question}
-    if not any(question.key in places for question in questions.values()):
-        raise LcguiError("It is not a copy of this lesson.")
-    their_steps = {
-        **dict(enumerate(steps)),
-        **work.others,
-        work.place or 0: Step(work.document, work.view),
-    }
-    marks = {}
-    for at, question in questions.items():
-        if question.goal is None:
-            given = work.answers.get(question.key, "")
-            mark = question.mark(given)
-            marks[at] = Mark(mark.right, question.given_text(given) or mark.why)
-        elif question.key not in places:
-            marks[at] = Mark(False, "The step is missing.")
-        else:
-            theirs = their_steps[places[question.key]]
-            check = question.goal.reached(asked[at].document, theirs.document, theirs.view.step)
-            try:
-                marks[at] = yield from _with_time_limit(check, progress)
-            except LcguiError as error:
-                marks[at] = Mark(False, str(error))
-    return marks
+def _whose(hand_in: HandIn) -> Hashable:
+    """Return a value that is equal for the files of one student. A site's account comes first."""
+    student = hand_in.student
+    given = (student.name.casefold(), student.id.casefold())
+    return hand_in.account or (given if student.id else hand_in.file)
 
 
-def _with_time_limit(task: Task[T], progress: Progress) -> Task[T]:
-    deadline = time.monotonic() + MOST_SECONDS
+def _latest(found: list[HandIn]) -> HandIn:
+    """Choose the latest of a student's files that could be marked, and name the others."""
+    *others, latest = sorted(found, key=lambda x: (not x.fault, x.student.handed_in, x.modified))
+    names = [
+        each.file + " (byte-identical)" * (each.sha256 == latest.sha256 != "")
+        for each in others
+        if not each.fault or each.file.lower().endswith(SUFFIX)
+    ]
+    return replace(
+        latest, notes=(f"Also handed in, but not marked: {_listed(names)}.",) * bool(names)
+    )
+
+
+def _noting(rows: list[HandIn], key: Callable[[HandIn], Hashable], words: str) -> list[HandIn]:
+    """Give a note to each hand-in that has the same key as another."""
+    groups = defaultdict(list)
+    for row in rows:
+        groups[key(row) or row.file].append(row.file)
+    noted = []
+    for row in rows:
+        others = [name for name in groups[key(row) or row.file] if name != row.file]
+        notes = (*row.notes, *[f"{words} {_listed(others)}."] * bool(others))
+        noted.append(replace(row, notes=notes))
+    return noted
+
+
+def _listed(names: list[str]) -> str:
+    more = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + f" and {more:,} more" * (more > 0)
+
+
+def _with_time_limit(task: Task[T]) -> Task[T]:
+    deadline = clock.now() + MOST_SECONDS
     with closing(task):
         try:
-            while time.monotonic() < deadline:
-                next(task)
-                yield progress
+            while clock.now() < deadline:
+                yield next(task)
         except StopIteration as end:
             return end.value
     raise LcguiError(f"It takes over {MOST_SECONDS} seconds.")

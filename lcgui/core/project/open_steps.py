@@ -10,6 +10,7 @@ from lcgui.core.document import Document
 from lcgui.core.document.history import History
 from lcgui.core.document.view import View
 from lcgui.core.project.contents import Lesson, Project, Step
+from lcgui.core.project.goals import Goal
 
 
 @dataclass(eq=False)
@@ -40,7 +41,8 @@ class OpenStep:
 class OpenSteps:
     def __init__(self, project: Project) -> None:
         self.lesson, self.place = project.lesson, project.place or 0
-        self.answers = dict(project.answers)
+        self.answers, self.student = dict(project.answers), project.student
+        self.editing = False
         as_left = {**project.others, self.place: Step(project.document, project.view)}
         steps = project.lesson.steps if project.lesson else (as_left[0],)
         self.all = [OpenStep.of(step, as_left.get(place)) for place, step in enumerate(steps)]
@@ -56,18 +58,37 @@ class OpenSteps:
 
     @property
     def step_changed(self) -> bool:
-        return self.step is not None and not self._on_screen.document.same_as(self.step.document)
+        if (step := self.step) is None:
+            return False
+        shown = self._on_screen
+        return step.is_scrubbed(shown.view) or not shown.document.same_as(step.document)
+
+    @property
+    def goal(self) -> Goal | None:
+        """The goal whose rules the open step must keep. While the lesson is edited, it has none."""
+        return self.step.goal if self.step and not self.editing else None
+
+    def refusal(self, document: Document) -> str:
+        """Say why the step's goal does not allow a change, or return "" if it does."""
+        step, goal = self.step, self.goal
+        if (
+            step is None
+            or goal is None
+            or goal.broken_rule(step.document, self._on_screen.document)
+        ):
+            return ""  # a rule that is broken already must not stand in the way of mending it
+        return goal.broken_rule(step.document, document)
 
     @property
     def project(self) -> Project:
         """The part of a project that the steps hold."""
         others = {at: Step(each.history.current, each.view) for at, each in enumerate(self.all)}
         shown, lesson = others.pop(self.place), self.lesson
-        keys = (step.question.key for step in (lesson.steps if lesson else ()) if step.question)
+        keys = [question.key for question in lesson.questions.values()] if lesson else []
         answers = {key: self.answers[key] for key in keys if self.answers.get(key)}
         return Project(
             shown.document, shown.view, lesson=lesson, place=self.place if lesson else None,
-            others=others, answers=answers,
+            others=others, answers=answers, student=self.student,
         )  # fmt: skip
 
     @property
@@ -123,6 +144,7 @@ class OpenSteps:
     def close_lesson(self) -> None:
         """Keep only the open step, as a plain document."""
         self.all, self.place, self.lesson = [self.current], 0, None
+        self.student = None
         self.current.view = replace(self.current.view, controls=None)
 
     def _splice(self, start: int, count: int, *new: Step) -> None:

@@ -1,99 +1,22 @@
-"""A lesson's questions, which ask for a number, a choice or a goal, and their marking."""
+"""A lesson's questions, which ask for a number, a choice or a goal."""
 
 import hashlib
 import math
-import re
 import secrets
 from dataclasses import dataclass, field, replace
-from typing import Literal, NamedTuple
+from typing import Literal
 
-import numpy as np
-
+from lcgui.core.base import typed_numbers
 from lcgui.core.base.errors import LcguiError
-from lcgui.core.base.tasks import Task
-from lcgui.core.data import scores
-from lcgui.core.document import Document
-from lcgui.core.learning import evaluation, registry, settings_text
-from lcgui.core.learning.settings import PARAMS
+from lcgui.core.project.goals import Goal, Mark
 
-MOST_CHOICES = 12
-_STEPS_PER_TOLERANCE = 20
-"""How finely a handout's number is rounded before it is hashed, in steps per tolerance."""
+MOST_CHOICES, MOST_POINTS = 12, 1000
+_CELLS = 20
+"""A tolerance is cut into this many cells. A number is hashed as the index of its cell."""
 
 
-class Mark(NamedTuple):
-    right: bool
-    why: str = ""
-
-
-@dataclass(frozen=True)
-class Goal:
-    """A score to reach within limits, such as accuracy 0.9 with a degree of at most 3."""
-
-    score: str = "accuracy"
-    least: float = 0.9
-    most: dict[str, float] = field(default_factory=dict)
-    """Upper limits on settings. A limit on a list of layers applies to their total units."""
-    any_model: bool = False
-    any_points: bool = False
-    """Whether the points and the split may differ from the step's."""
-
-    def __post_init__(self) -> None:
-        known = self.score in scores.SCORES and self.most.keys() <= PARAMS.keys()
-        if not (known and 0 <= self.least <= 1):
-            raise LcguiError("A goal needs one of the scores, from 0 to 1, and known settings.")
-
-    def text(self, step: Document) -> str:
-        part = "validation" if step.validates.any() else "training"
-        terms = [f"{PARAMS[name].title} ≤ {most:g}" for name, most in self.most.items()]
-        if not self.any_model:
-            terms.insert(0, settings_text.value_text("model", step.settings.model))
-        by = f", with {' and '.join(terms)}" if terms else ""
-        return f"Goal: {part} {scores.TITLES[self.score]} ≥ {self.least:g}{by}."
-
-    def reached(self, step: Document, work: Document, shown: int | None) -> Task[Mark]:
-        """Train `work` again, and check the goal on its model at the iteration `shown`."""
-        if broken := self._broken_rule(step, work):
-            return Mark(False, broken)
-        problem, held_out = (
-            replace(work, positive=step.positive_class).problem(),
-            step.validates.any(),
-        )
-        if held_out and not len(problem.validation):
-            return Mark(False, "No points are held out for validation.")
-        run = yield from registry.train_to_end(problem, work.settings)
-        model = run.model
-        if shown is not None and not registry.learner(work.settings.model).steps_are_settings:
-            model = run.model_at(int(np.clip(shown, run.steps[0], run.steps[-1])))
-        rows = problem.validation if held_out else problem.train
-        scored = yield from evaluation.evaluate(model, work.data, rows, problem.positive)
-        value = scored.scores[self.score]
-        # As it is shown: a student who reads 0.900 has reached 0.9.
-        return Mark(
-            round(value, 3) >= self.least, f"{scores.TITLES[self.score]} {scores.shown(value)}"
-        )
-
-    def _broken_rule(self, step: Document, work: Document) -> str:
-        if not (self.any_model or work.settings.model == step.settings.model):
-            return f"The model must be {settings_text.value_text('model', step.settings.model)}."
-        same = work.data.fingerprint == step.data.fingerprint
-        if not (self.any_points or (same and np.array_equal(work.validates, step.validates))):
-            return "The data and its split must stay. Undo, or start the step again."
-        used = settings_text.in_use(work.settings)
-        for name, most in self.most.items():
-            if name in used and not _size(used[name]) <= most:
-                return f"{PARAMS[name].title} must be at most {most:g}."
-        # Richer features would get round a limit: given r, one unit parts two rings.
-        fixed = {"terms", "degree"} & used.keys() if self.most else set()
-        if any(used[name] != getattr(step.settings, name) for name in fixed - self.most.keys()):
-            return "The features must stay as the step gives them."
-        return ""
-
-
-def _size(value: object) -> float:
-    if isinstance(value, int | float):
-        return value
-    return sum(map(int, re.findall(r"\d+", str(value)))) or math.inf
+def new_id() -> str:
+    return secrets.token_hex(6)
 
 
 @dataclass(frozen=True)
@@ -106,68 +29,90 @@ class Question:
     goal: Goal | None = None
     checkable: bool = True
     """Whether students are told if they are right."""
-    key: str = field(default_factory=lambda: secrets.token_hex(6))
+    key: str = field(default_factory=new_id)
     """The question's id, which links answers to it even if its step is moved."""
     seals: tuple[str, ...] = ()
-    """The hashes of the right answers, in a handout that students can check."""
+    """The hashes of the right answers, in a practice sheet."""
+    shift: float = 0
+    """Where the hashed cells start, so that the right ones end exactly at the tolerance."""
+    choice_ids: tuple[str, ...] = ()
+    """An id for each choice, which stays if it is moved or reworded. By default, its index."""
+    points: float = 1
 
     def __post_init__(self) -> None:
         if self.kind == "choice" and not 2 <= len(self.choices) <= MOST_CHOICES:
-            raise LcguiError(f"Give from 2 to {MOST_CHOICES} choices, one on each line.")
+            raise LcguiError(f"Give from 2 to {MOST_CHOICES} choices.")
         if self.kind == "choice" and self.answer not in (None, *range(len(self.choices))):
             raise LcguiError("Say which of the choices is right.")
-        if not (math.isfinite(self.answer or 0) and 0 <= self.within < math.inf):
+        if not (math.isfinite((self.answer or 0) + self.shift) and 0 <= self.within < math.inf):
             raise LcguiError("The answer must be a number, and its tolerance 0 or more.")
-        if (self.kind == "goal") != (self.goal is not None):
-            raise LcguiError("A question is damaged: its kind and its goal do not match.")
+        if not 0 <= self.points <= MOST_POINTS:
+            raise LcguiError(f"A question has from 0 to {MOST_POINTS:,} points.")
+        ids_fit = len(set(self.choice_ids)) == len(self.choice_ids) in (0, len(self.choices))
+        if (self.kind == "goal") != (self.goal is not None) or not ids_fit:
+            raise LcguiError("A question is damaged: its parts do not match.")
+
+    @property
+    def choices_by_id(self) -> dict[str, str]:
+        ids = self.choice_ids or map(str, range(len(self.choices)))
+        return dict(zip(ids, self.choices, strict=True))
 
     @property
     def can_be_marked(self) -> bool:
         return self.goal is not None or self.answer is not None or bool(self.seals)
 
-    def sealed(self) -> "Question":
-        """Return the question for a handout, with hashes in place of its answer.
-
-        If students cannot check it, it has no hashes either.
-        """
-        if self.answer is None:
+    def handed_out(self, practice: bool) -> "Question":
+        """Return the question with nothing of its answer or, for practice, with hashes of it."""
+        if self.goal is not None:
             return self
-        steps = _STEPS_PER_TOLERANCE if self.within else 0
-        near = (
-            self.answer + self.within * part / _STEPS_PER_TOLERANCE
-            for part in range(-steps, steps + 1)
-        )
-        seals = sorted({self._hash(number) for number in near}) if self.checkable else []
-        return replace(self, answer=None, seals=tuple(seals))
+        if practice and self.checkable:
+            return self._sealed()
+        return replace(self, answer=None, within=0, seals=(), shift=0, checkable=False)
 
-    def mark(self, given: str) -> Mark:
-        """Mark an answer to a number or a choice. For a choice, `given` is its index."""
+    def mark(self, given: str, asked: "Question | None" = None) -> Mark:
+        """Mark a number as it was typed, or the id of a choice.
+
+        `asked` is the question as the student saw it, which may have been corrected since.
+        """
         if not given.strip():
             return Mark(False, "no answer")
-        if (number := parse_number(given)) is None:
-            return Mark(False, "not a number")
-        if self.answer is None:
-            return Mark(self._hash(number) in self.seals)
-        rounding = 1e-9 * max(abs(self.answer), self.within)
-        return Mark(abs(number - self.answer) <= self.within + rounding)
+        if asked and asked.kind != self.kind:
+            return Mark(False, "an answer to another kind of question")
+        if self.kind == "choice":
+            return self._mark_choice(given, asked or self)
+        # If 3,072 could be either of two numbers, the student is taken to mean the right one.
+        return Mark(any(map(self._accepts, typed_numbers.readings(given))), given)
 
-    def given_text(self, given: str) -> str:
-        """Return an answer for display: a choice's text, or the number as it was typed."""
-        return {str(at): text for at, text in enumerate(self.choices)}.get(given, given)
+    def _mark_choice(self, given: str, asked: "Question") -> Mark:
+        if (text := asked.choices_by_id.get(given)) is None:
+            return Mark(False, "no answer")
+        if self.choices_by_id.get(given) != text and text in self.choices:  # it has moved
+            return Mark(self._accepts(self.choices.index(text)), text)
+        # An index is an id only for as long as no choice is added or removed.
+        ids_hold = bool(self.choice_ids) or len(self.choices) == len(asked.choices)
+        now = self.choices_by_id.get(given)
+        if now == text or (ids_hold and now is not None and now not in asked.choices):
+            return Mark(self._accepts(list(self.choices_by_id).index(given)), text)
+        return Mark(False, f"{text} (no longer a choice)")
+
+    def _accepts(self, number: float) -> bool:
+        """Compare by hashes even in a draft, so that it can never disagree with its handout."""
+        sealed = self._sealed()
+        rounding = 1e-12 * max(abs(number), sealed.within)
+        return any(sealed._hash(number + x) in sealed.seals for x in (-rounding, rounding))
+
+    def _sealed(self) -> "Question":
+        if self.answer is None:
+            return self
+        # With no tolerance, nine digits are compared. A finer one cannot be cut into cells.
+        within = self.within if self.within > 1e-9 * abs(self.answer) else 0
+        width = within / _CELLS
+        centres = [self.answer + (cell + 0.5) * width for cell in range(-_CELLS, _CELLS)]
+        shift = centres[0] % width if width else 0
+        sealed = replace(self, answer=None, within=within, shift=shift)
+        return replace(sealed, seals=tuple(sorted(set(map(sealed._hash, centres)))))
 
     def _hash(self, number: float) -> str:
-        rounded = (
-            f"{number / self.within * _STEPS_PER_TOLERANCE:.0f}" if self.within else f"{number:.9g}"
-        )
-        return hashlib.sha256(f"{self.key} {float(rounded) + 0}".encode()).hexdigest()[:16]
-
-
-def parse_number(text: str) -> float | None:
-    """Parse a number as students type it: 0.85, 0,85, 85% or 17/20. None if it is not one."""
-    text = text.strip().replace("−", "-").replace(",", ".")
-    top, _, bottom = (f"{text[:-1]}/100" if text.endswith("%") else text).partition("/")
-    try:
-        number = float(top) / float(bottom or 1)
-    except (ValueError, ZeroDivisionError):
-        return None
-    return number if math.isfinite(number) else None
+        within = self.within
+        cell = f"{(number - self.shift) / within * _CELLS:.0f}" if within else f"{number:.9g}"
+        return hashlib.sha256(f"{self.key} {float(cell) + 0}".encode()).hexdigest()[:16]

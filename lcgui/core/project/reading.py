@@ -32,26 +32,39 @@ def load(path: Path, relinks: Mapping[str, Relink] | None = None) -> Task[Stored
     """Read a project. `relinks` says where linked data sets are now, by their hash."""
     yield Progress(0, 0, f"Opening {path.name}")
     stamp = files.file_stamp(path)
-    with _opened(path) as (content, header):
-        file, old = migration.decode(content, header.version)
+    project = yield from parse(_content(path), path, relinks or {})
     files.remove_abandoned_temporaries(path.parent)
-    return Stored((yield from _Reader(file, path, relinks or {}).project(old)), path, stamp)
+    return Stored(project, path, stamp)
+
+
+def parse(content: bytes, path: Path, relinks: Mapping[str, Relink]) -> Task[Project]:
+    """Read a project from the bytes of the file at `path`."""
+    with _decoding(content, path) as (text, header):
+        file, old = migration.decode(text, header.version)
+    return (yield from _Reader(file, path, relinks).project(old))
 
 
 def unsaved_in(copy: Path) -> list[str]:
     """Describe the work that a recovery copy holds."""
-    with _opened(copy) as (_, header):
+    with _decoding(_content(copy), copy) as (_, header):
         return header.unsaved
 
 
-@contextmanager
-def _opened(path: Path) -> Iterator[tuple[bytes, schema.FileHeader]]:
+def _content(path: Path) -> bytes:
     try:
         with path.open("rb") as source:
             size = os.fstat(source.fileno()).st_size
             if size > schema.MOST_BYTES:
                 raise LcguiError(f"{path.name} is larger than a project can be.")
-            content = source.read(size).removeprefix(b"\xef\xbb\xbf")
+            return source.read(size)
+    except OSError as error:
+        raise LcguiError(f"Cannot open {path}: {error.strerror or error}.") from error
+
+
+@contextmanager
+def _decoding(content: bytes, path: Path) -> Iterator[tuple[bytes, schema.FileHeader]]:
+    try:
+        content = content.removeprefix(b"\xef\xbb\xbf")
         header = msgspec.json.decode(content, type=schema.FileHeader)
         if header.format != schema.FORMAT or header.version < 1:
             raise LcguiError(f"{path.name} is not an lcgui project.")
@@ -61,8 +74,6 @@ def _opened(path: Path) -> Iterator[tuple[bytes, schema.FileHeader]]:
                 f"reads up to format {schema.VERSION}: upgrade it to open the file."
             )
         yield content, header
-    except OSError as error:
-        raise LcguiError(f"Cannot open {path}: {error.strerror or error}.") from error
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         cause = "is damaged, or not an lcgui project"
         if str(error).endswith("settings`"):
@@ -132,7 +143,8 @@ class _Reader:
             choices.rows_moved(data.original)
         results = tuple(map(self._result, records))
         report = self._report(file.report or schema.ReportRecord(), results)
-        return replace(project, results=results, unseen=choices.unseen, report=report)
+        project = replace(project, results=results, unseen=choices.unseen, report=report)
+        return replace(project, student=file.student)
 
     def _report(self, record: schema.ReportRecord, results: tuple[Result, ...]) -> ReportDraft:
         sections = []

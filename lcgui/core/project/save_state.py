@@ -107,8 +107,8 @@ class SaveState:
                 names.append(step + describe(document))
         if project.lesson and all(project.lesson is not other.lesson for other in safe):
             names.append(f"the lesson “{project.lesson.title}”")
-        answered = project.answers or (before and before.answers)
-        if answered and all(project.answers != other.answers for other in safe if other.lesson):
+        answered = _answers(project) or (before and _answers(before))
+        if answered and all(_answers(project) != _answers(x) for x in safe if x.lesson):
             names.append("your answers")
         if runs := set(project.kept).difference(*(other.kept for other in safe)):
             names.append(counted(len(runs), "kept run"))
@@ -181,6 +181,10 @@ def describe(document: Document) -> str:
     if _made_here(document) and not document.planar:
         return f"{data.name} ({counted(data.samples, 'row')})"
     return f"your changes to {data.name}"
+
+
+def _answers(project: Project) -> set[tuple]:
+    return {*project.answers.items(), *project.scrubbed.items()}
 
 
 def _as_instructed(given: Document, view: View, document: Document) -> bool:

@@ -18,6 +18,7 @@ from lcgui.core.data.search import Search
 from lcgui.core.document.locked import Key
 from lcgui.core.document.view import View
 from lcgui.core.learning.settings import Settings
+from lcgui.core.project.contents import Student
 from lcgui.core.project.questions import Question
 from lcgui.core.project.report_draft import Addition
 from lcgui.core.results.kinds import KINDS
@@ -203,6 +204,7 @@ class File(FileHeader, omit_defaults=True):
     """The step that is open. A lesson without it is a handout."""
     changes: dict[Index, StepRecord] = {}
     answers: dict[str, str] = {}
+    student: Student | None = None
     kept: list[KeptRecord] = []
     results: list[AnyResult] = []
     looks: dict[str, Index] = {}

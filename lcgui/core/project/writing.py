@@ -73,16 +73,15 @@ class _Writer:
         if project.lesson:
             steps = list(map(self._step, project.lesson.steps))
             file.lesson = schema.LessonRecord(project.lesson.title, steps)
-        file.changes = {
-            at: self._step(step) for at, step in project.others.items() if at in changes
-        }
+        changed = changes.keys() | project.scrubbed
+        file.changes = {at: self._step(x) for at, x in project.others.items() if at in changed}
         file.kept = [
             schema.KeptRecord(self._document(x.document), x.result, x.outdated, x.name)
             for x in project.kept
         ]
         file.results = list(map(self._result, project.results))
         file.report = None if project.report == ReportDraft() else self._report(project.report)
-        file.unseen = dict(project.unseen)
+        file.unseen, file.student = dict(project.unseen), project.student
         file.looks, file.answers = dict(project.looks), dict(project.answers)
         file.album, file.photograph = self._path(project.album), project.photograph
         file.aside = list(map(self._document, project.aside))

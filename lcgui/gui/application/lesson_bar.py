@@ -1,15 +1,15 @@
 """The bar above the workspace that shows a lesson's captions and its controls."""
 
-from collections.abc import Callable
-
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
 from lcgui.gui.application.answer_row import AnswerRow
 from lcgui.gui.application.caption import LessonCaption
+from lcgui.gui.application.hand_in import HandInDialog
+from lcgui.gui.application.saving import Saving
 from lcgui.gui.controllers.lessons import Lessons
 from lcgui.gui.controllers.state import State
-from lcgui.gui.widgets.basic import ElidedLabel, IconButton, column, label, row, set_role
+from lcgui.gui.widgets.basic import ElidedLabel, IconButton, button, column, label, row, set_role
 
 
 class StepPager(QFrame):
@@ -35,7 +35,7 @@ class StepPager(QFrame):
 
 
 class LessonBar(QFrame):
-    def __init__(self, state: State, lessons: Lessons, close: Callable[[], object]) -> None:
+    def __init__(self, state: State, lessons: Lessons, saving: Saving) -> None:
         super().__init__()
         self._state, self._lessons = state, lessons
         set_role(self, "card")
@@ -43,7 +43,9 @@ class LessonBar(QFrame):
         self.ask_caption = LessonCaption("ask", "accent")
         self.answer_row = AnswerRow(lessons)
         self.pager = StepPager(lessons)
-        close_button = IconButton("close", "Close the lesson", "Close the lesson.", close)
+        close_button = IconButton(
+            "close", "Close the lesson", "Close the lesson.", saving.close_lesson
+        )
         texts = column(self.say_caption, self.ask_caption, self.answer_row, spacing=2)
         self.restart_button = IconButton(
             "again",
@@ -52,11 +54,17 @@ class LessonBar(QFrame):
             lessons.restart,
         )
         self.title = ElidedLabel(Qt.AlignmentFlag.AlignHCenter)
-        controls = column(self.title, row(self.restart_button, self.pager, close_button), spacing=0)
+        self.hand_in = button(
+            "Hand in…",
+            "Save your answers under your name, in one file for your lecturer.",
+            lambda: HandInDialog(self.window(), state, saving.hand_in).open(),
+        )
+        steps = row(self.restart_button, self.pager, close_button)
+        controls = column(self.title, steps, self.hand_in, spacing=0)
         controls.setAlignment(Qt.AlignmentFlag.AlignVCenter)
         row((texts, 1), controls, on=self, margin=6).setContentsMargins(14, 6, 6, 6)
-        state.changed.connect(self._refresh)
-        lessons.changed.connect(self._refresh)
+        for signal in (state.changed, state.presenting_changed, lessons.changed, lessons.answered):
+            signal.connect(self._refresh)
         self.hide()
 
     def _refresh(self) -> None:
@@ -64,6 +72,7 @@ class LessonBar(QFrame):
         self.setVisible(step is not None and not self._lessons.editing)
         self.restart_button.setEnabled(self._state.work.steps.step_changed)
         if lesson is not None and step is not None:
+            self.hand_in.setVisible(bool(lesson.questions) and not self._state.presenting)
             self.title.show_text(lesson.title, "muted")
             self.say_caption.show_caption(step.say)
             self.ask_caption.show_caption(step.ask)

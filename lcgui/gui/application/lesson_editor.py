@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QFrame, QLineEdit, QMenu, QPlainTextEdit
+from PySide6.QtWidgets import QFrame, QLineEdit, QPlainTextEdit
 
-from lcgui.core.learning.settings import PARAMS
-from lcgui.core.project.captions import MOST_LETTERS
+from lcgui.core.project.captions import MOST_LETTERS, is_plain
+from lcgui.gui.application.caption import LessonCaption
+from lcgui.gui.application.controls_menu import ControlsMenu
 from lcgui.gui.application.lesson_bar import StepPager
 from lcgui.gui.application.question_editor import QuestionEditor
 from lcgui.gui.controllers.lessons import Lessons
@@ -13,29 +14,6 @@ from lcgui.gui.controllers.state import State
 from lcgui.gui.widgets.basic import ask, button, column, described, label, row, set_role
 from lcgui.gui.widgets.scrolling import stack_if
 from lcgui.gui.widgets.theme import look
-
-CONTROLS = {name: param.title for name, param in PARAMS.items() if name != "seed"} | {
-    "tools": "drawing tools",
-    "classes": "classes",
-    "positive": "positive class",
-    "examples": "examples",
-    "share": "validation share",
-    "source": "data and features",
-    "rotate": "rotation dial",
-    "buttons": "Zoom to fit and Erase all",
-    "loss": "upper plot",
-    "scores": "lower plot",
-    "play": "Play and the iteration slider",
-    "batches": "by batch",
-    "weights": "check boxes under the weights",
-    "racers": "solvers on the loss surface",
-    "panels": "panel tabs",
-    "advice": "advice",
-    "search": "Detect's threshold and overlap",
-    "learn": "Learn from these photographs",
-    "keep": "Keep for Compare",
-    "test": "Final test",
-}
 
 
 class LessonEditor(QFrame):
@@ -50,6 +28,8 @@ class LessonEditor(QFrame):
         self.ask_field = _text(
             "Action", "The one thing to try", lambda text: lessons.set_captions(ask=text)
         )
+        self.say_preview = LessonCaption("caption", "ink")
+        self.ask_preview = LessonCaption("ask", "accent")
         self.question = button(
             "Question…", "Ask for a number, a choice or a goal.", self._edit_question
         )
@@ -60,17 +40,11 @@ class LessonEditor(QFrame):
             "primary",
         )
         self.changed_note = label("Not yet captured", "warning")
-        self._menu = QMenu(self)
-        self._all = self._menu.addAction("All controls")
-        self._menu.addSeparator()
-        self._choices = {name: self._menu.addAction(title) for name, title in CONTROLS.items()}
-        for action in (self._all, *self._choices.values()):
-            action.setCheckable(True)
-        self._menu.triggered.connect(self._choose_controls)
+        self.controls_menu = ControlsMenu(self, lessons)
         controls = button(
             "Controls", "Choose the controls that this step shows while presenting.", lambda: None
         )
-        controls.setMenu(self._menu)
+        controls.setMenu(self.controls_menu)
         actions = row(
             button(
                 "Capture again",
@@ -98,12 +72,14 @@ class LessonEditor(QFrame):
                 column(self.question, self.changed_note, None),
                 spacing=6,
             ),
+            self.say_preview,
+            self.ask_preview,
             on=self,
             spacing=6,
             margin=8,
         )
-        lessons.changed.connect(self._refresh)
-        state.changed.connect(self._refresh)
+        for signal in (lessons.changed, lessons.answered, state.changed):
+            signal.connect(self._refresh)
         self.hide()
 
     def _edit_question(self) -> None:
@@ -115,11 +91,6 @@ class LessonEditor(QFrame):
         step = self._lessons.index + 1
         text = f"Delete step {step}, with its captions and any points that only it has?"
         ask(self.window(), text, answers, safe=True)
-
-    def _choose_controls(self, action: object) -> None:
-        chosen = tuple(name for name, each in self._choices.items() if each.isChecked())
-        everything = action is self._all and self._all.isChecked()
-        self._lessons.limit_controls(None if everything else chosen)
 
     def resizeEvent(self, event: object) -> None:
         stack_if(self._bar, self.width() < look.px(1000))
@@ -139,9 +110,8 @@ class LessonEditor(QFrame):
                 field.blockSignals(False)
         self.question.setText("Change the question…" if step.question else "Add a question…")
         self.changed_note.setVisible(self._state.work.steps.step_changed)
-        self._all.setChecked(step.view.controls is None)
-        for name, action in self._choices.items():
-            action.setChecked(name in (step.view.controls or ()))
+        for preview, text in ((self.say_preview, step.say), (self.ask_preview, step.ask)):
+            preview.show_caption("" if is_plain(text) or not self._lessons.editing else text)
 
 
 def _field(name: str, hint: str, edited: Callable[[str], object]) -> QLineEdit:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.document import Document
-from lcgui.core.project import SUFFIX, ChangedOnDiskError
+from lcgui.core.project import SUFFIX, ChangedOnDiskError, Project, Student
 from lcgui.core.project.save_state import describe
 from lcgui.gui.controllers.lessons import Lessons
 from lcgui.gui.controllers.projects import Projects
@@ -20,6 +20,12 @@ from lcgui.gui.widgets.files import choose_target
 
 Callback = Callable[[], object]
 MOST_LISTED = 12
+_HANDOUT_KINDS = (
+    "What is this handout for?\n\n"
+    "For marks, it holds nothing of the answers. You mark it with your draft.\n\n"
+    "For practice, students can press Check until their answer is right."
+)
+_SEND_IT = "Now upload this file to your course site, or send it to your lecturer."
 
 
 def bullet_list(names: Sequence[str]) -> str:
@@ -60,19 +66,48 @@ class Saving:
 
     def save_handout(self) -> None:
         work = self._state.work
-        if work.lesson is None:
+        if (lesson := work.lesson) is None:
             return
-        name = work.lesson.title or "lesson"
-        choose = partial(self._choose_target, "Save the handout", name, self._write_handout)
-        if changed := [f"step {place + 1}" for place in work.project.changes]:
-            text = f"Changes to these steps were not captured:\n\n{bullet_list(changed)}"
-            ask(self._window, text, {"Save without them": choose, "Cancel": None}, safe=True)
-        else:
-            choose()
+        try:
+            has_answers = Project.handout(lesson).lesson is not lesson
+        except LcguiError as error:
+            ask(self._window, str(error), {"OK": None})
+            return
 
-    def _write_handout(self, path: Path) -> None:
+        def choose(practice: bool = False) -> None:
+            write = partial(self._write_handout, practice)
+            self._choose_target("Save the handout", lesson.title or "lesson", write)
+
+        answers: dict[str, Callback | None]
+        answers = {"For marks": choose, "For practice": partial(choose, True), "Cancel": None}
+        go_on = partial(ask, self._window, _HANDOUT_KINDS, answers) if has_answers else choose
+        if changed := [
+            f"step {x + 1}" for x in sorted({*work.project.changes, *work.project.scrubbed})
+        ]:
+            text = f"Changes to these steps were not captured:\n\n{bullet_list(changed)}"
+            ask(self._window, text, {"Save without them": go_on, "Cancel": None}, safe=True)
+        else:
+            go_on()
+
+    def hand_in(self, student: Student) -> None:
+        """Save the student's work under their name, in a file that they can upload."""
+        work = self._state.work
+
+        def done(path: Path) -> None:
+            text = f"Your work is saved as “{path.name}”, in {path.parent}.\n\n{_SEND_IT}"
+            ask(self._window, text, {"OK": None})
+
+        def write(path: Path) -> None:
+            work.steps.student = student
+            self._overwrite(partial(done, path), path)
+
+        title = work.lesson.title if work.lesson else ""
+        name = " - ".join(filter(None, (title, student.name, student.id)))
+        self._choose_target("Save the file to hand in", name, write)
+
+    def _write_handout(self, practice: bool, path: Path) -> None:
         lesson = self._state.work.lesson
-        self._projects.save_handout(path)
+        self._projects.save_handout(path, practice)
         if lesson and lesson.linked:
             linked = bullet_list([x.name for x in lesson.linked])
             text = f"Give students these files together with {path.name}:\n\n{linked}"

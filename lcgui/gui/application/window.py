@@ -14,6 +14,7 @@ from lcgui.core.comparing import test_sets
 from lcgui.gui.application.exporting import Exporting
 from lcgui.gui.application.lesson_bar import LessonBar
 from lcgui.gui.application.lesson_editor import LessonEditor
+from lcgui.gui.application.marking import Marking
 from lcgui.gui.application.menus import Menus
 from lcgui.gui.application.opening import Opening
 from lcgui.gui.application.report_adding import ReportAdding
@@ -57,6 +58,7 @@ class MainWindow(QWidget):
         self._stack = QStackedWidget()
         self._stack.addWidget(scrolling_page(self.explore))
         self.exporting = Exporting(self, state, self.training, self.explore.canvas, self.writes)
+        self.marking = Marking(self, state, self.writes)
         self.report_adding = ReportAdding(self, state, self.exporting)
         self.menus = Menus(
             self, controllers, self.opening, self.saving, self.exporting, self.report_adding,
@@ -80,7 +82,7 @@ class MainWindow(QWidget):
             self.scoring.final_test,
             "primary",
         )
-        self.lesson_bar = LessonBar(state, self.lessons, self.saving.close_lesson)
+        self.lesson_bar = LessonBar(state, self.lessons, self.saving)
         self.lesson_editor = LessonEditor(state, self.lessons, self.saving.save_handout)
         self._header = QWidget()
         row(self.menus, None, self.tabs, on=self._header)
@@ -95,6 +97,7 @@ class MainWindow(QWidget):
         self._closing = False
         self._before_presenting = self.windowState()
         jobs.executor().unhandled_error.connect(self.opening.show_error)
+        state.refused.connect(self.opening.show_error)
         jobs.executor().weights_needed.connect(self.opening.ask_for_weights)
         self.photographs.scene_found.connect(self._offer_detect)
         self.scoring.tested.connect(self._show_test)

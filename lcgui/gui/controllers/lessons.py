@@ -8,8 +8,10 @@ from PySide6.QtCore import QObject, Signal
 
 from lcgui.core.base.resources import RESOURCES
 from lcgui.core.document import Document
-from lcgui.core.project import SUFFIX, Lesson, Step
-from lcgui.core.project.questions import Mark, Question
+from lcgui.core.document.view import View
+from lcgui.core.project import SUFFIX, Lesson, Step, grading
+from lcgui.core.project.goals import Mark
+from lcgui.core.project.questions import Question
 from lcgui.gui.controllers.state import State
 
 
@@ -36,12 +38,16 @@ class Lessons(QObject):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._state = state
-        self.editing = False
         self.mark: Mark | None = None
         """The mark of the current answer, or None until it has been checked."""
         self._checking = state.new_activity()
-        state.project_opened.connect(partial(self._emit_changed, False))
+        state.project_opened.connect(self._emit_changed)
         state.changed.connect(self._clear_mark)
+        state.view_changed.connect(self._on_view_changed)
+
+    @property
+    def editing(self) -> bool:
+        return self._state.work.steps.editing
 
     @property
     def lesson(self) -> Lesson | None:
@@ -107,14 +113,16 @@ class Lessons(QObject):
             self.answered.emit()
 
     def check(self) -> None:
-        step, question, state = self.step, self.question, self._state
-        if step is None or question is None or not question.checkable:
-            return
-        if question.goal is None:
-            self._show_mark(question.mark(self.given_answer))
-            return
-        work = partial(question.goal.reached, step.document, state.document, state.view.step)
-        self._checking.start("Checking", work, self._show_mark)
+        if self.step and self.question and self.question.checkable:
+            work = partial(grading.mark, self.step, self._state.work.project)
+            self._checking.start("Checking", work, self._show_mark)
+
+    def _on_view_changed(self, before: View) -> None:
+        """A goal is scored at the iteration that is shown, so that is a part of its answer."""
+        view = self._state.view
+        if self.step and self.step.goal and (view.step, view.batch) != (before.step, before.batch):
+            self._clear_mark()
+            self.answered.emit()
 
     def set_question(self, question: Question | None) -> None:
         self._state.work.steps.revise_step(question=question)
@@ -179,6 +187,8 @@ class Lessons(QObject):
         self._emit_changed()
 
     def _emit_changed(self, editing: bool | None = None) -> None:
-        self.editing = self.editing if editing is None else editing
+        if editing is not None and editing != self.editing:
+            self._state.work.steps.editing = editing
+            self._state.view_changed.emit(self._state.view)  # a goal's controls lock or unlock
         self._clear_mark()
         self.changed.emit()

@@ -53,9 +53,9 @@ class Projects(QObject):
         """Save the project. If `expected` is given, the file must still have that stamp."""
         self._write(self._state.work.project, path, expected, failed)
 
-    def save_handout(self, path: Path) -> None:
+    def save_handout(self, path: Path, practice: bool = False) -> None:
         if lesson := self._state.work.lesson:
-            self._write(Project.handout(lesson), path, None, None)
+            self._write(Project.handout(lesson, practice), path, None, None)
 
     def _write(
         self,

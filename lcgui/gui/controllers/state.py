@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from lcgui.core.comparing.kept import KeptRun
 from lcgui.core.document import Document, panels
 from lcgui.core.document.history import History
-from lcgui.core.document.view import Panel, View
+from lcgui.core.document.view import Panel, Tool, View
 from lcgui.core.project.report_draft import ReportDraft
 from lcgui.core.project.work import Work
 from lcgui.core.results.declaration import Request, Result, with_result
@@ -35,6 +35,8 @@ class State(QObject):
     presenting_changed = Signal()
     status_message = Signal(str)
     """Sent with a message for the status bar to show briefly."""
+    refused = Signal(str)
+    """Sent with the reason when a step's goal does not let other data open."""
     activity_changed = Signal()
 
     def __init__(self, work: Work, parent: QObject | None = None) -> None:
@@ -79,7 +81,9 @@ class State(QObject):
     def edit(self, document: Document) -> None:
         """Change the settings, the split, or some points."""
         before = self.document
-        if document is not before:
+        if refusal := self.work.steps.refusal(document):
+            self.status_message.emit(f"The goal does not allow this. {refusal}")
+        elif document is not before:
             self._record(document)
             # Show the end of the new run, unless the user is setting its starting weights.
             step = self.view.step if document.start is before.start else 0
@@ -100,9 +104,17 @@ class State(QObject):
         """Change settings, by their names in `Settings`."""
         self.edit(self.document.tuned(**changes))
 
+    def allows(self, **changes: Any) -> bool:
+        """Whether the step's goal, if there is one, allows these changes of settings."""
+        steps = self.work.steps
+        return steps.goal is None or not steps.refusal(self.document.tuned(**changes))
+
     def open(self, document: Document, view: View | None = None) -> None:
         """Open other data, as one undo step."""
         before = self.document
+        if refusal := self.work.steps.refusal(document):
+            self.refused.emit(f"This step has a goal. {refusal} To do more, close the lesson.")
+            return
         self._record(document)
         self._announce_new_data(before, self.view, view or self._view_for_new_data())
 
@@ -150,7 +162,18 @@ class State(QObject):
         return self.presenting and self.view.controls is not None
 
     def shows_control(self, control: str) -> bool:
+        if (goal := self.work.steps.goal) and control in goal.fixed_controls:
+            return False
         return not self.limits_controls or control in (self.view.controls or ())
+
+    @property
+    def points_are_fixed(self) -> bool:
+        return (goal := self.work.steps.goal) is not None and not goal.any_points
+
+    @property
+    def tool(self) -> Tool:
+        """The view's tool, or Move for as long as a goal does not allow that."""
+        return "move" if self.points_are_fixed and self.view.tool != "probe" else self.view.tool
 
     def pick_class(self, code: int) -> None:
         self.work.steps.current.view = replace(self.view, picked_class=code)

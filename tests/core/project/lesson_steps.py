@@ -5,6 +5,7 @@ from functools import cache
 
 from lcgui.core.base.resources import RESOURCES
 from lcgui.core.base.tasks import finish
+from lcgui.core.document.view import View
 from lcgui.core.learning import registry
 from lcgui.core.learning.run import TRAIN
 from lcgui.core.project.reading import load
@@ -31,4 +32,4 @@ def accuracy(document, part=TRAIN, **changes):
 
 def reached(step, **changes):
     work = replace(step.document, settings=replace(step.document.settings, **changes))
-    return finish(step.question.goal.reached(step.document, work, None)).right
+    return finish(step.question.goal.reached(step.document, work, View())).right

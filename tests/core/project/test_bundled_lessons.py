@@ -148,10 +148,16 @@ def test_units_add_up_and_a_large_network_learns_noise():
 def test_the_sheet_is_sealed_with_the_right_answers():
     loss, update, pair, *_ = sheet = steps("Homework sheet")
     assert [step.question.answer for step in sheet] == [None] * 5
-    (W, b), (point,), data = loss.document.start, points_in(loss), update.document.data
-    assert np.array_equal(points_in(update), data.X)
-    assert data.codes.tolist() == [0, 0, 1, 1]
-    w = -update.document.settings.step_size * gradient_terms(data, np.zeros(2)).mean(0)
+    (point,), points, codes = points_in(loss), points_in(update), np.array([0, 0, 1, 1])
+    assert "$s_A = -x + 0.5y + 0.5$, $s_B = x - 0.5y$ and $s_C = y - 0.75$" in loss.say
+    W, b = np.array([[-1, 0.5], [1, -0.5], [0, 1]]), np.array([0.5, 0, -0.75])
+    w = -update.document.settings.step_size * (0.5 - codes) @ points / 4
+    # What the window can show is a worked example, and never the answer.
+    (shown_W, shown_b), data = loss.document.start, loss.document.data
+    shown = [hinge(shown_W @ x + shown_b, code) for x in data.X for code in range(3)]
+    assert not any(loss.question.mark(str(x)).right for x in shown)
+    shown = 0.4 * gradient_terms(update.document.data, np.zeros(2)).mean(0)
+    assert not any(update.question.mark(str(abs(x))).right for x in shown)
     for step, answer in ((loss, hinge(W @ point + b, 0)), (update, w[0])):
         marks = [step.question.mark(str(x)).right for x in (answer, -answer, answer + 0.05)]
         assert marks == [True, False, False]

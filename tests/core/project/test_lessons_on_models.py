@@ -20,7 +20,8 @@ from lcgui.core.document import Document, edits
 from lcgui.core.document.view import View
 from lcgui.core.learning.run import TRAIN, VALIDATION
 from lcgui.core.project import Lesson, Project, Step
-from lcgui.core.project.questions import Goal, Question
+from lcgui.core.project.goals import Goal
+from lcgui.core.project.questions import Question
 from tests.core.project.lesson_steps import accuracy, documents, reached, steps, trained
 
 

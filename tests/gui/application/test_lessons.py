@@ -19,13 +19,12 @@ from lcgui.core.data.examples import Recipe
 from lcgui.core.document import Document, edits
 from lcgui.core.learning.run import TRAIN, VALIDATION
 from lcgui.core.project import captions
+from lcgui.gui.application.controls_menu import CONTROLS
 from lcgui.gui.application.help import ShortcutsDialog
-from lcgui.gui.application.lesson_editor import CONTROLS
-from lcgui.gui.application.question_editor import QuestionEditor
 from lcgui.gui.controllers.lessons import bundled_lessons
 from lcgui.gui.widgets.theme import DARK, look
 from tests.gui.application.lesson_claims import CLAIMS
-from tests.gui_support import answer, choose_model, click, dialogs, press, shown_codes, type_into
+from tests.gui_support import answer, choose_model, click, dialogs, press, shown_codes
 
 SCORE = r"(training|validation) (\w+) is (\d+\.\d+)"
 WORKED = r"\$.*?\$|\(−?\d, −?\d\)"
@@ -176,52 +175,6 @@ def test_earlier_work_comes_back_outside_a_lesson_unless_it_is_of_a_step(window,
     assert (window.lessons.lesson, window.state.document) == (None, drawing)
     assert window.state.work.target is None
     assert window.state.work.aside == [of_step]
-
-
-def test_a_goal_can_limit_a_networks_units(window):
-    window.state.set_settings(model="network")
-    window.lessons.edit()
-    click(window.lesson_editor.question)
-    (dialog,) = dialogs(window, QuestionEditor)
-    click(dialog.kind.buttons["goal"])
-    dialog.limited.show_value("hidden")
-    dialog.most.setText("4")
-    click(dialog.done_button)
-    assert window.lessons.question.goal.most == {"hidden": 4}
-
-
-def test_homework_is_set_answered_checked_and_saved(window, tmp_path):
-    editor, answer_row = window.lesson_editor, window.lesson_bar.answer_row
-    window.lessons.edit()
-    for kind, fields in (("number", {"answer": "42"}), ("goal", {"least": "0.99"})):
-        editor.say_field.setPlainText("What is $6 \\times 7$?")
-        click(editor.question)
-        (dialog,) = dialogs(window, QuestionEditor)
-        click(dialog.kind.buttons[kind])
-        for name, text in fields.items():
-            getattr(dialog, name).setText(text)
-        click(dialog.done_button)
-        window.wait_until_idle()
-        if kind == "number":
-            click(editor.capture)
-    window.projects.save_handout(tmp_path / "sheet.lcgui")
-    window.opening.open(tmp_path / "sheet.lcgui")
-    window.wait_until_idle()
-    assert "the lesson" in answer(window, "Discard")  # only the draft has the answers
-    assert "<img" in window.lesson_bar.say_caption.text()
-    for typed, verdict in (("41", "Not yet."), ("42", "Right.")):
-        answer_row.number.setFocus()
-        type_into(answer_row.number, typed)
-        assert answer_row.verdict.text() == verdict
-    press(window, "PgDown")
-    click(answer_row.check)
-    window.wait_until_idle()
-    assert answer_row.verdict.text().startswith("Not yet: accuracy 0.")
-    window.projects.save(tmp_path / "mine.lcgui")
-    window.opening.open(tmp_path / "mine.lcgui")
-    window.wait_until_idle()
-    press(window, "PgUp")
-    assert (answer_row.number.text(), window.state.work.unsaved) == ("42", [])
 
 
 def test_a_lecturer_captures_steps_and_hands_out_one_file(window, tmp_path):

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import pytest
-from PySide6.QtWidgets import QMenu
 
 from lcgui.core.project.questions import Question
 from lcgui.gui.controllers.lessons import Lessons, bundled_lessons
@@ -46,8 +45,8 @@ def test_plots_are_whole_and_tall_under_the_longest_captions(window, title):
 def test_a_step_can_show_the_starting_weights(window):
     window.state.set_settings(model="logistic")
     window.lessons.edit()
-    menu = window.lesson_editor.findChild(QMenu)
-    next(x for x in menu.actions() if x.text() == "starting weights").trigger()
+    window.lesson_editor.controls_menu.aboutToShow.emit()
+    window.lesson_editor.controls_menu.boxes["init"].click()
     window.wait_until_idle()
     assert window.lessons.step.view.controls == ("init",)
     assert window.explore.controls.controls["init"].isVisible()

@@ -5,6 +5,7 @@ is sent None at the release.
 """
 
 from collections.abc import Callable, Generator
+from functools import partial
 
 import numpy as np
 
@@ -35,16 +36,19 @@ def nearest(scene: Scene, pixel: np.ndarray) -> int | None:
 
 def begin(state: State, scene: Scene, layer: FrameLayer, pixel: np.ndarray) -> Gesture:
     """Start the gesture of the left button."""
-    tool = state.view.tool
+    tool = state.tool
     if not scene.document.planar:
         return pan(state, scene, pixel, lambda: state.set_view(sample=nearest(scene, pixel)))
     if tool == "probe" or on_probe(state, scene, pixel):
         return _probe(state, scene, pixel)
     if tool in ("brush", "erase"):
         return _brush(state, scene, pixel) if tool == "brush" else _erase(state, scene, pixel)
-    row = nearest(scene, pixel)
+    row = None if state.points_are_fixed else nearest(scene, pixel)
     if line_drag := _drag_line(state, scene, layer, pixel, tips_only=row is not None):
         return line_drag
+    if state.points_are_fixed:
+        say = partial(state.status_message.emit, "The goal holds the points fixed.")
+        return pan(state, scene, pixel, say)
     if tool == "move" and row is None:
         return pan(state, scene, pixel)
     return _add_or_move(state, scene, pixel, row)

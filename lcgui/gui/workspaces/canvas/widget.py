@@ -146,7 +146,7 @@ class Canvas(QWidget):
         if self._pointer is None:
             return
         pixel = self._pointer + np.array([scene.left(self._pane), 0])
-        if scene.document.planar and self._state.view.tool in ("brush", "erase"):
+        if scene.document.planar and self._state.tool in ("brush", "erase"):
             overlays.ring(painter, scene, pixel, tools.BRUSH_RADIUS * scene.scale)
         elif self._keyboard:
             overlays.ring(painter, scene, pixel, tools.PICK_RADIUS * scene.scale)
@@ -179,7 +179,7 @@ class Canvas(QWidget):
         return np.array([position.x() - scene.left(self._pane), position.y()])
 
     def _point_at(self, pixel: np.ndarray | None) -> None:
-        scene, tool = self.renderer.scene, self._state.view.tool
+        scene, tool = self.renderer.scene, self._state.tool
         had_ring = self._keyboard or tool in ("brush", "erase")
         self._pointer = pixel
         quiet = self._gesture is not None or tool in ("brush", "erase")

@@ -98,7 +98,7 @@ class Sidebar(QFrame):
             self.setVisible(any(shown.values()))
         narrow = not any(shown[name] for name in shown if name not in ("rotate", "positive"))
         self.setFixedWidth(look.px(132 if narrow else 204))
-        self.clear.setVisible(document.planar)
+        self.clear.setVisible(document.planar and not state.points_are_fixed)
         self.split_by.setVisible(
             data.groups is not None or (data.layout.kind == "table" and not data.bundled)
         )

@@ -84,7 +84,7 @@ class SourcePanel(QWidget):
         self._labelling.setVisible(data.layout.kind == "table" and data.bundled is None)
         self.label.offer({name: name for name in (*data.label_choices, chosen) if name})
         self.label.show_value(chosen)
-        self.label.setEnabled(readable)
+        self.label.setEnabled(readable and not self._state.points_are_fixed)
         lines = 3 if self._state.document.planar else 8
         self.notes.setFixedHeight(lines * self.notes.fontMetrics().lineSpacing() + 10)
         if data is not self._data:

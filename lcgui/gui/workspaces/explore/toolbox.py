@@ -41,4 +41,5 @@ class Toolbox(QWidget):
 
     def _refresh(self) -> None:
         for tool, button in self.buttons.items():
-            button.setChecked(tool == self._state.view.tool)
+            button.setChecked(tool == self._state.tool)
+            button.setEnabled(tool in ("move", "probe") or not self._state.points_are_fixed)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Task
+from lcgui.core.base.typed_numbers import only_reading
 from lcgui.core.canvas import lines
 from lcgui.core.data.columns import weights_caution
 from lcgui.core.explaining.arithmetic import Calculation, loss_sum, worked_update
@@ -71,9 +72,10 @@ class WeightsPanel(QWidget):
         if model is None or line >= len(model.bias) or place > model.coef.shape[1] + 1:
             return
         try:
-            value = float(text.replace("−", "-").replace(",", "."))
-        except ValueError:
-            value = np.nan
+            value = only_reading(text, "The weight")
+        except LcguiError as error:
+            self._state.status_message.emit(str(error))
+            return
         if not abs(value) < LARGEST:
             self._state.status_message.emit(
                 f"A weight must be a number below {LARGEST:g}, not {text!r}."

@@ -179,8 +179,9 @@ class ModelControls(QWidget):
         if run and run.shrinking_step:
             used = replace(used, step_size=run.shrinking_step)
         rows = document.data.samples - int(document.validates.sum())
+        goal = state.work.steps.goal
         cut = model and (model.cutoff, model.measure)
-        shown = (chosen, used, cut, names, rows, document.data.features, look.scale)
+        shown = (chosen, used, cut, names, rows, document.data.features, look.scale, goal)
         if shown == self._shown:
             return
         self._shown = shown
@@ -195,7 +196,8 @@ class ModelControls(QWidget):
             if name == "solver" and isinstance(control, Choice):
                 titles = PARAMS[name].choices
                 automatic = titles[kind.automatic_solver(chosen, document.data.samples)]
-                control.offer({AUTO: f"Auto: {automatic}"} | {x: titles[x] for x in kind.solvers})
+                every = {AUTO: f"Auto: {automatic}"} | {x: titles[x] for x in kind.solvers}
+                control.offer({x: every[x] for x in every if state.allows(solver=x)})
             if isinstance(control, Segmented | Choice | PartsControl):
                 control.show_value(value)
             elif isinstance(control, ElidedLabel):

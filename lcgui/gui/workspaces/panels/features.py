@@ -26,7 +26,7 @@ class FeatureSwitch(Segmented):
         )
         self._state = state
         self.chosen.connect(datasets.switch_features)
-        for signal in (state.changed, state.activity_changed):
+        for signal in (state.changed, state.view_changed, state.activity_changed):
             signal.connect(self._refresh)
         self.show_value(state.document.data.layout.kind)
         if state.document.data.images is None:
@@ -36,6 +36,7 @@ class FeatureSwitch(Segmented):
         data = self._state.document.data
         self.show_value(data.layout.kind)
         self.setVisible(data.images is not None)
+        self.setEnabled(not ((goal := self._state.work.steps.goal) and goal.most))
 
 
 class SlowFeatures(QObject):

@@ -1,0 +1,148 @@
+"""A class's marks, and the tables that hold them: our own, and those that course sites import."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from lcgui.core.base.errors import LcguiError
+from lcgui.core.base.words import counted, shortened
+from lcgui.core.formats.export import write_table
+from lcgui.core.project.contents import Student
+from lcgui.core.project.goals import Mark
+from lcgui.core.project.hand_ins import Account, Site
+
+Table = tuple[list[str], list[list[Any]]]
+_TABLE_STARTS = (b'"student","id",', b'"Student","ID",', b'"Identifier",', b'"file","mark",')
+
+
+@dataclass(frozen=True)
+class HandIn:
+    file: str
+    student: Student
+    account: Account | None
+    modified: tuple[int, ...]
+    marks: dict[int, Mark] = field(default_factory=dict)
+    """The marks, by the step's index in the lecturer's lesson."""
+    sha256: str = ""
+    fault: str = ""
+    """Why it could not be marked."""
+    notes: tuple[str, ...] = ()
+    """What the lecturer should look at, such as another file with the same bytes."""
+
+    @property
+    def remarks(self) -> str:
+        return " ".join((self.fault, *self.notes)).strip()
+
+
+@dataclass(frozen=True)
+class Marks:
+    title: str
+    points: dict[int, float]
+    """The points of each question, by its step's index."""
+    hand_ins: list[HandIn]
+    """One for each student."""
+
+    @property
+    def out_of(self) -> float:
+        return _tidy(sum(self.points.values()))
+
+    def earned(self, hand_in: HandIn) -> list[float | None]:
+        """Return the points that a hand-in gets for each question."""
+        marks = ((hand_in.marks.get(at), points) for at, points in self.points.items())
+        return [mark and _tidy(points * mark.right) for mark, points in marks]
+
+    def total(self, hand_in: HandIn) -> float | None:
+        return None if hand_in.fault else _tidy(sum(filter(None, self.earned(hand_in))))
+
+    @property
+    def summary(self) -> str:
+        totals = [x for x in map(self.total, self.hand_ins) if x is not None]
+        faults, noted = len(self.hand_ins) - len(totals), sum(bool(x.notes) for x in self.hand_ins)
+        mean = (
+            f", with a mean of {sum(totals) / len(totals):.1f} out of {self.out_of}"
+            if totals
+            else ""
+        )
+        sentences = [f"Marked {counted(len(totals), 'student')}{mean}."]
+        sentences += [f"{faults:,} could not be marked."] * bool(faults)
+        return " ".join(sentences + [f"{counted(noted, 'has', 'have')} a note."] * bool(noted))
+
+    @property
+    def site(self) -> Site | None:
+        """The course site that the files came from."""
+        return next((each.account.site for each in self.hand_ins if each.account), None)
+
+    def table(self) -> Table:
+        steps = [f"step {place + 1}" for place in self.points]
+        header = ["student", "id", "mark", "out of", *steps, *(f"{step} given" for step in steps)]
+        rows = []
+        for each in self.hand_ins:
+            given = [each.marks[at].given if each.marks else None for at in self.points]
+            row = [each.student.name, each.student.id, self.total(each), self.out_of]
+            rows.append(
+                [*row, *self.earned(each), *given, each.file, each.fault, " ".join(each.notes)]
+            )
+        return [*header, "file", "fault", "note"], rows
+
+    def overview(self) -> tuple[list[str], list[list[str]]]:
+        """Return a shorter table for a screen, with no answers."""
+        header = [
+            "student",
+            "id",
+            f"mark of {self.out_of}",
+            *(f"step {x + 1}" for x in self.points),
+        ]
+        rows = []
+        for each in self.hand_ins:
+            points = ["" if x is None else str(x) for x in (self.total(each), *self.earned(each))]
+            rows.append([each.student.name, each.student.id, *points, shortened(each.remarks, 70)])
+        return [*header, "note"], rows
+
+    def details(self, hand_in: HandIn) -> str:
+        given = (f"Step {at + 1}: {shortened(x.given, 70)}" for at, x in hand_in.marks.items())
+        return "\n".join(filter(None, (hand_in.file, "   ·   ".join(given), hand_in.remarks)))
+
+    def write(self, path: Path, site: Site | None = None) -> None:
+        """Write our own table or, with no student who lacks a mark, one that a site imports."""
+        if site is None:
+            write_table(path, *self.table())
+            return
+        marked = [each for each in self.hand_ins if not each.fault]
+        table = self._canvas_table(marked) if site == "Canvas" else self._moodle_table(marked)
+        write_table(path, *table, for_excel=False)
+
+    def _canvas_table(self, marked: list[HandIn]) -> Table:
+        """Canvas finds a student by its own ID if there is one, and else by the SIS User ID."""
+        rows: list[list[Any]] = [["Points Possible", "", "", "", "", self.out_of]]
+        for each in marked:
+            number = _number(each, "Canvas")
+            ids = [number, "" if number else each.student.id]
+            rows.append([each.student.name, *ids, "", "", self.total(each)])
+        return ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", self.title], rows
+
+    def _moodle_table(self, marked: list[HandIn]) -> Table:
+        """This is an assignment's grading worksheet, which knows students by their number alone."""
+        if unknown := [each.file for each in marked if not _number(each, "Moodle")]:
+            raise LcguiError(
+                f"{unknown[0]} is not named as Moodle names its downloads, so a grading worksheet "
+                "cannot hold its mark. Import the full table of marks into the gradebook instead."
+            )
+        rows = [
+            [f"Participant {_number(each, 'Moodle')}", each.student.name, self.total(each), ""]
+            for each in marked
+        ]
+        return ["Identifier", "Full name", "Grade", "Last modified (grade)"], rows
+
+
+def is_table_of_marks(content: bytes) -> bool:
+    """Whether lcgui wrote a file as marks. An earlier one may lie among the hand-ins."""
+    return content.removeprefix(b"\xef\xbb\xbf").startswith(_TABLE_STARTS)
+
+
+def _number(hand_in: HandIn, site: Site) -> str:
+    return hand_in.account.number if hand_in.account and hand_in.account.site == site else ""
+
+
+def _tidy(points: float) -> float:
+    """Give 3 for 3.0, and 0.3 for 0.1 + 0.2."""
+    return round(points, 6) if round(points, 6) % 1 else round(points)
