@@ -19,6 +19,8 @@ from lcgui.core import project
 from lcgui.core.base.tasks import finish
 from lcgui.core.data.examples import Recipe
 from lcgui.core.document import FIRST_SETTINGS, Document
+from lcgui.core.project import grading
+from lcgui.gui.application.marking import MarksDialog
 from lcgui.gui.controllers.lessons import bundled_lessons
 from lcgui.gui.widgets.theme import look, presenting_scale
 
@@ -174,11 +176,44 @@ def lesson(camera: Camera) -> None:
     camera.shoot("lesson")
 
 
+def marks(camera: Camera) -> None:
+    """Mark a synthetic class, whose students have numbers for names."""
+    window, random = camera.window, np.random.default_rng(0)
+    window.state.set_presenting(False)
+    stored = finish(project.load(bundled_lessons()["Homework sheet"]))
+    window.projects.begin(stored, {})
+    lesson = stored.project.lesson
+    keys = [question.key for question in lesson.questions.values()]
+    with tempfile.TemporaryDirectory() as folder:
+        for number in range(1, 15):
+            given = (["2.25", "9/4", "1.75"], ["0.35", "0,35", "-0.35"], ["2", "2", "1"])
+            tried = {"k": random.choice([3, 21, 31]), "hidden": 3, "lam": random.choice([0.01, 1])}
+            student = project.Student(f"Student {number}", f"27{number:04}")
+            work = replace(
+                stored.project, place=0, student=student,
+                answers={key: str(random.choice(x)) for key, x in zip(keys, given, strict=False)},
+                others={at: replace(x, document=x.document.tuned(**tried))
+                        for at, x in enumerate(lesson.steps) if x.goal},
+            )  # fmt: skip
+            own = Path(folder, f"Student {number}_{number}_assignsubmission_file")
+            own.mkdir()
+            if number == 6:
+                (own / "scan.pdf").touch()
+            else:
+                finish(project.save(work, own / "homework.lcgui"))
+        found = finish(grading.grade(lesson, Path(folder)))
+    dialog = MarksDialog(window, window.state, window.writes, found, Path(folder))
+    dialog.open()
+    camera.rest()
+    dialog.grab().save(str(FOLDER / "marks.png"))
+    dialog.close()
+
+
 def main() -> None:
     camera = Camera()
     look.choose("light")
     camera.window.resize(*SIZE)
-    for scene in (explore, opening_gif, training, table, pedestrians, lesson):
+    for scene in (explore, opening_gif, training, table, pedestrians, lesson, marks):
         if scene.__name__ in sys.argv or len(sys.argv) == 1:
             scene(camera)
     camera.close()

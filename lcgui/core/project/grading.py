@@ -80,6 +80,7 @@ def grade(lesson: Lesson, source: Path, draft: Path | None = None) -> Task[Marks
     """Mark a folder or a ZIP of hand-ins. `draft` is the lesson's file, which may be among them."""
     own = [path for path in (draft, *lesson.linked) if path]
     by_student: dict[Hashable, list[HandIn]] = defaultdict(list)
+    known: reading.KnownData = {}
     with hand_ins.listed(source) as listed:
         for done, outer in enumerate(listed):
             if outer.path and any(_is_within(outer.path, path) for path in own):
@@ -87,7 +88,9 @@ def grade(lesson: Lesson, source: Path, draft: Path | None = None) -> Task[Marks
             progress = Progress(done, len(listed), f"Marking {outer.name}")
             for file in hand_ins.unpacked(outer):
                 yield progress
-                marking = relay(_mark_file(file, source, lesson), partial(_restated, progress))
+                marking = relay(
+                    _mark_file(file, source, lesson, known), partial(_restated, progress)
+                )
                 if hand_in := (yield from marking):
                     by_student[_whose(hand_in)].append(hand_in)
     if not by_student:
@@ -107,7 +110,9 @@ def _is_within(path: Path, own: Path) -> bool:
     return any(files.same(each, own) for each in (path, *path.parents))
 
 
-def _mark_file(file: hand_ins.File, source: Path, lesson: Lesson) -> Task[HandIn | None]:
+def _mark_file(
+    file: hand_ins.File, source: Path, lesson: Lesson, known: reading.KnownData
+) -> Task[HandIn | None]:
     """Mark a file, whatever its name. Return None for a table of marks."""
     account, name = file.account, PurePosixPath(file.name)
     stem = file.name.removesuffix(name.suffix)
@@ -118,7 +123,8 @@ def _mark_file(file: hand_ins.File, source: Path, lesson: Lesson) -> Task[HandIn
             return None
         if name.suffix.lower() != SUFFIX and schema.FORMAT.encode() not in content:
             raise LcguiError("It is not an lcgui file.")
-        work = yield from _with_time_limit(_open(content, file.path or source / name.name, lesson))
+        opening = _open(content, file.path or source / name.name, lesson, known)
+        work = yield from _with_time_limit(opening)
         if given := work.student:
             student = replace(given, name=given.name or student.name, id=given.id or student.id)
         keys = {x.key for x in work.lesson.questions.values()} if work.lesson else set()
@@ -133,13 +139,13 @@ def _mark_file(file: hand_ins.File, source: Path, lesson: Lesson) -> Task[HandIn
     return HandIn(file.name, student, account, file.modified, marks, sha256)
 
 
-def _open(content: bytes, path: Path, lesson: Lesson) -> Task[Project]:
+def _open(content: bytes, path: Path, lesson: Lesson, known: reading.KnownData) -> Task[Project]:
     """Open a hand-in with the lecturer's data. Any other data that it links to is left out."""
     sets = (step.document.whole_data for step in lesson.steps)
     relinks = {data.fingerprint: Relink(data.path) for data in sets if is_linked(data)}
     while True:
         try:
-            return (yield from reading.parse(content, path, relinks))
+            return (yield from reading.parse(content, path, relinks, known))
         except MovedDataError as error:
             if error.sha256 in relinks:
                 raise

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from lcgui.core.base.errors import LcguiError
@@ -58,14 +59,10 @@ class Marks:
     def summary(self) -> str:
         totals = [x for x in map(self.total, self.hand_ins) if x is not None]
         faults, noted = len(self.hand_ins) - len(totals), sum(bool(x.notes) for x in self.hand_ins)
-        mean = (
-            f", with a mean of {sum(totals) / len(totals):.1f} out of {self.out_of}"
-            if totals
-            else ""
-        )
-        sentences = [f"Marked {counted(len(totals), 'student')}{mean}."]
-        sentences += [f"{faults:,} could not be marked."] * bool(faults)
-        return " ".join(sentences + [f"{counted(noted, 'has', 'have')} a note."] * bool(noted))
+        parts = [f"{counted(len(totals), 'student')} marked"]
+        parts += [f"mean {fmean(totals):.1f} out of {self.out_of}"] if totals else []
+        parts += [f"{faults:,} could not be marked"] * bool(faults)
+        return ", ".join(parts + [f"{noted:,} with a note"] * bool(noted)) + "."
 
     @property
     def site(self) -> Site | None:
@@ -89,7 +86,7 @@ class Marks:
         header = [
             "student",
             "id",
-            f"mark of {self.out_of}",
+            f"mark (out of {self.out_of})",
             *(f"step {x + 1}" for x in self.points),
         ]
         rows = []

@@ -27,21 +27,26 @@ from lcgui.core.project.links import Links, Relink
 from lcgui.core.project.report_draft import ReportDraft, Section
 from lcgui.core.results.declaration import Result
 
+KnownData = dict[bytes, Dataset | None]
+"""The bundled and linked data sets that were read so far, so that many files can share them."""
+
 
 def load(path: Path, relinks: Mapping[str, Relink] | None = None) -> Task[Stored]:
     """Read a project. `relinks` says where linked data sets are now, by their hash."""
     yield Progress(0, 0, f"Opening {path.name}")
     stamp = files.file_stamp(path)
-    project = yield from parse(_content(path), path, relinks or {})
+    project = yield from parse(_content(path), path, relinks or {}, None)
     files.remove_abandoned_temporaries(path.parent)
     return Stored(project, path, stamp)
 
 
-def parse(content: bytes, path: Path, relinks: Mapping[str, Relink]) -> Task[Project]:
+def parse(
+    content: bytes, path: Path, relinks: Mapping[str, Relink], known: KnownData | None
+) -> Task[Project]:
     """Read a project from the bytes of the file at `path`."""
     with _decoding(content, path) as (text, header):
         file, old = migration.decode(text, header.version)
-    return (yield from _Reader(file, path, relinks).project(old))
+    return (yield from _Reader(file, path, relinks, known).project(old))
 
 
 def unsaved_in(copy: Path) -> list[str]:
@@ -88,8 +93,11 @@ class _Reader:
     without some data, its documents are None and are left out.
     """
 
-    def __init__(self, file: schema.File, path: Path, relinks: Mapping[str, Relink]) -> None:
+    def __init__(
+        self, file: schema.File, path: Path, relinks: Mapping[str, Relink], known: KnownData | None
+    ) -> None:
         self._file, self._path, self._links = file, path, Links(path, relinks)
+        self._known = known
         self._datasets: dict[int, Dataset | None] = {}
         self._locks: dict[int, Locked] = {}
         self._seeded: dict[object, Document] = {}
@@ -293,12 +301,22 @@ class _Reader:
             return (yield from self._extended(source))
         if isinstance(source, schema.Rest):
             return (yield from self._rest(source))
-        if isinstance(source, schema.Bundled):
-            image.feature(source.options.features).check_ready(source.weights)
-            return (yield from bundled.load(source.key, source.options))
         if isinstance(source, schema.Held):
             return self._held(source)
-        return (yield from self._links.read_data(source))
+        if self._known is None:
+            return (yield from self._read_outside(source))
+        # Copies of one lesson may each have their own path to the same data.
+        linked = isinstance(source, schema.Linked)
+        key = msgspec.json.encode(msgspec.structs.replace(source, path="") if linked else source)
+        if key not in self._known:
+            self._known[key] = yield from self._read_outside(source)
+        return self._known[key]
+
+    def _read_outside(self, source: schema.Bundled | schema.Linked) -> Task[Dataset | None]:
+        if isinstance(source, schema.Linked):
+            return (yield from self._links.read_data(source))
+        image.feature(source.options.features).check_ready(source.weights)
+        return (yield from bundled.load(source.key, source.options))
 
     def _held(self, source: schema.Held) -> Dataset:
         X, codes, classes = source.X, source.codes, source.classes
