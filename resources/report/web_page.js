@@ -47,19 +47,23 @@ function pause() {
   clearInterval(playing);
   playing = null;
   for (const button of all(".play")) button.textContent = "Play";
+  all(".scores p")[0].setAttribute("aria-live", "polite");
+}
+
+// Moves the slider beside a button on by one, or from its end to its start. Says if it can go on.
+function advance(button) {
+  const slider = button.parentElement.querySelector("input");
+  slider.value = slider.value === slider.max ? 0 : slider.valueAsNumber + 1;
+  show();
+  return slider.value !== slider.max;
 }
 
 function play(button) {
-  const slider = button.previousElementSibling;
-  if (slider.value === slider.max) slider.value = 0;
-  else slider.stepUp();
-  show();
+  if (!advance(button)) return;
   button.textContent = "Pause";
-  playing = setInterval(() => {
-    slider.stepUp();
-    show();
-    if (slider.value === slider.max) pause();
-  }, Math.min(PLAY_MS / slider.max, LONGEST_FRAME_MS));
+  all(".scores p")[0].setAttribute("aria-live", "off");
+  const wait = Math.min(PLAY_MS / button.parentElement.querySelector("input").max, LONGEST_FRAME_MS);
+  playing = setInterval(() => advance(button) || pause(), wait);
 }
 
 function go(step) {
@@ -81,6 +85,10 @@ document.addEventListener("input", () => {
 });
 document.addEventListener("click", ({ target }) => {
   if (target.matches(".play")) playing ? pause() : play(target);
+  if (target.matches(".step")) {
+    pause();
+    advance(target);
+  }
   if (target.matches("#back, #next")) go(current + (target.id === "next" ? 1 : -1));
 });
 document.addEventListener("keydown", (event) => {

@@ -22,13 +22,14 @@ from lcgui.core.linear.updates import batches_of
 MOST_VALUES = 30
 MOST_STEP_FRAMES = 100
 """The most frames of a lesson's step. Its controls skip values to stay within this."""
-_PROBE_PLACES = 13
+_PLACES = 13
+"""How many places of the probe, or how many samples, a control offers."""
 
 
 @dataclass(frozen=True)
 class Control:
     name: str
-    """A setting, or another name that `applied` knows."""
+    """A setting, another name that `applied` knows, or "shift", which only its panel holds."""
     title: str
     labels: dict[Any, str]
     """The values in order, and their captions."""
@@ -50,9 +51,10 @@ class Control:
 
 def applied(document: Document, view: View, values: dict[str, Any]) -> tuple[Document, View]:
     """Return the document and the view that have these values of the controls."""
-    if settings := {name: value for name, value in values.items() if name in PARAMS}:
-        document = document.tuned(**settings)
-        view = view if document.start is not None else replace(view, step=None)
+    tuned = document.tuned(**{name: value for name, value in values.items() if name in PARAMS})
+    if tuned is not document and tuned.start is None:  # the window also goes to the run's end
+        view = replace(view, step=None)
+    document = tuned
     for name, value in values.items():
         if name == "play":
             view = replace(view, step=value[0], batch=value[1])
@@ -166,11 +168,14 @@ def _in_place_of_pointing(document: Document, view: View, run: Run) -> Control |
     """Make a control for what the window offers in its pictures and panels, such as the probe."""
     data, settings = document.data, document.settings
     if (view.workspace, view.page) == ("inspect", "sample") and data.samples:
-        rows = np.flatnonzero(document.validates if document.validates.any() else data.codes >= 0)
-        rows = rows[np.argsort(-data.codes[rows], kind="stable")]
-        rows = rows[np.linspace(0, len(rows) - 1, 12).astype(int)].tolist()
-        labels = {row: f"{n} of {len(set(rows))}" for n, row in enumerate(dict.fromkeys(rows), 1)}
-        return Control("sample", "example", labels, rows[0])
+        # In this order, the first is the one that Inspect picks by itself.
+        order = np.argsort(-(document.validates * len(data.classes) + data.codes), kind="stable")
+        order = order[: document.validates.sum() or None]
+        rows = order[:: math.ceil(len(order) / _PLACES)].tolist()
+        labels = {row: str(data.sample_number(row)) for row in rows}
+        return Control("sample", "sample", labels, rows[0])
+    if (view.workspace, view.page) == ("inspect", "gap") and data.images is not None:
+        return Control("shift", "shift", {x: f"{x}%" for x in range(0, 41, 2)}, 0)
     if view.workspace != "explore" or not document.planar:
         return None
     if view.panel == "features" and "features" in panels.applicable(document):
@@ -184,7 +189,7 @@ def _in_place_of_pointing(document: Document, view: View, run: Run) -> Control |
         return Control("terms", "features", changes, next(iter(changes)), is_slider=False)
     if view.probe is not None and view.tool == "probe":
         window, (x, y) = view.window or Plane.of_two_features(data).first_window(), view.probe
-        across = window.x + window.width * np.linspace(-0.45, 0.45, _PROBE_PLACES)
+        across = window.x + window.width * np.linspace(-0.45, 0.45, _PLACES)
         digits = 2 - math.floor(math.log10(window.width))
         places = sorted({*across.round(digits).tolist(), x})
         return Control("probe", "probe", {(at, y): f"x = {at + 0:.6g}" for at in places}, (x, y))

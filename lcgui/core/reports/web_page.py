@@ -65,6 +65,8 @@ class Page:
         if document.validates.all():
             raise LcguiError("There are no training samples, so there is nothing to show.")
         workspace = view.workspace if view.workspace == "inspect" else "explore"
+        if axes and document.start is None:
+            view = replace(view, step=None, batch=None)
         step = Step(document, replace(view, workspace=workspace, controls=None))
         controls = tuple(of_setting(name, values, document) for name, values in axes.items())
         return cls(document.data.name, (step,), controls or None)
@@ -136,6 +138,8 @@ def texts(
     if run is None or step is None or (index := run.at(step)) is None:
         return found
     ended = kind.steps_are_settings or step >= run.steps[-1]
+    if kind.axis and not ended:
+        found["model"] += f", at {kind.axis.label} = {step:,}"
     failed = run.status in ("unstable", "diverged")
     parts = (
         "before this iteration, " * bool(batch) + phrases.score_summary(run, step),

@@ -36,11 +36,14 @@ from lcgui.gui.widgets.printing import Exportable
 from lcgui.gui.widgets.theme import look
 from lcgui.gui.workspaces.canvas import figures
 from lcgui.gui.workspaces.canvas.renderer import CanvasRenderer
+from lcgui.gui.workspaces.inspect.workspace import InspectWorkspace
 from lcgui.gui.workspaces.listing import WORKSPACES
 
-CANVAS, PANEL, WORKSPACE = (560, 480), (400, 480), (1280, 720)
+CANVAS, SPLIT_CANVAS, PANEL, WORKSPACE = (560, 480), (760, 480), (400, 480), (1100, 680)
 RATIO = 1.5
 """The pictures' pixels for each logical pixel."""
+_CROP_STEP = 120
+"""A panel's height is a multiple of this, so that it seldom changes between frames."""
 
 Pixels = dict[str, np.ndarray]
 
@@ -131,15 +134,13 @@ class _HiddenWindow(QWidget):
         training, values, labels = self._training, {}, {}
         for control, place in zip(controls, places, strict=True):
             values[control.name], labels[control.name] = list(control.labels.items())[place]
+        if "shift" in values and isinstance(self._workspace, InspectWorkspace):
+            self._workspace.gap.disturb("shift", values["shift"])
         self._show(*page_controls.applied(self._document, self._view, values))
         if "play" in labels and training.step is not None:  # a run may end early
             labels["play"] = page_controls.step_text(training.step, training.batch)
         texts = web_page.texts(self._state.document, training.run, training.step, training.batch)
-        images = self._figures() or {"The samples and the regions": self._canvas(), **self._panel()}
-        pixels = {
-            name: np.array(image.constBits()).view(np.uint32).reshape(image.height(), -1)
-            for name, image in images.items()
-        }
+        pixels = self._figures() or {"The samples and the regions": self._canvas(), **self._panel()}
         return Frame(places, tuple(labels.values()), (), {"summary": training.hint} | texts), pixels
 
     def _show(self, document: Document, view: View) -> None:
@@ -171,45 +172,54 @@ class _HiddenWindow(QWidget):
         playback = self._controllers.playback
         panel = open_panel(self._state, self._training, playback, self._renderer)
         for control in (*panel.findChildren(QAbstractButton), *panel.findChildren(QAbstractSlider)):
-            control.setMaximumHeight(0)  # in a picture, it would do nothing
+            control.setMaximumSize(0, 0)  # in a picture, it would do nothing
         holder = group((panel, 1))
         holder.setContentsMargins(9, 9, 9, 9)
         holder.setParent(self)
         holder.setFixedSize(*PANEL)
         return holder
 
-    def _canvas(self) -> QImage:
+    def _canvas(self) -> np.ndarray:
         if (scene := self._renderer.scene) is None:
             raise LcguiError(self._renderer.error)
         document, model = scene.document, scene.models[-1]
         wrong = None if document.planar or model is None else finish(mistakes(model, document))
-        size = CANVAS if document.held is None else (CANVAS[0] * 4 // 3, CANVAS[1])
+        size = CANVAS if document.held is None else SPLIT_CANVAS
         scene = replace(scene, size=size, ratio=RATIO, wrong=wrong)
-        image = finish(figures.canvas_figure(scene, False, self._renderer.probes))
-        assert isinstance(image, QImage)
-        return image
+        return _pixels(finish(figures.canvas_figure(scene, False, self._renderer.probes)))
 
-    def _panel(self) -> dict[str, QImage]:
-        title, background = (
-            WORKSPACES["explore"].pages[self._state.panel].title,
-            look.colours.surface,
-        )
-        flags = QWidget.RenderFlag.DrawChildren
-        return {
-            f"The {title} panel": figures.as_image(
-                lambda painter: panel.render(painter, QPoint(), renderFlags=flags),  # noqa: B023
-                PANEL, RATIO, background,
-            )
-            for panel in self._panels.values()
-            if panel.isVisible()
-        }  # fmt: skip
+    def _panel(self) -> Pixels:
+        title = WORKSPACES["explore"].pages[self._state.panel].title
+        return {f"The {title} panel": _grab(x) for x in self._panels.values() if x.isVisible()}
 
-    def _figures(self) -> dict[str, QImage]:
+    def _figures(self) -> Pixels:
         """Draw the figures of another workspace than Explore."""
-        images: dict[str, QImage] = {}
-        for widget in self._workspace.findChildren(QWidget) if self._workspace else ():
+        found: Pixels = {}
+        widgets = self._workspace.findChildren(QWidget) if self._workspace else []
+        if isinstance(inspect := self._workspace, InspectWorkspace):
+            beside = inspect.neighbours.samples, inspect.sample.bars  # not what the page is about
+            widgets = [each for each in widgets if each not in beside]
+            if inspect.tabs.value in ("sample", "why"):
+                found["The sample"] = _grab(inspect.sample.summary)
+        for widget in widgets:
             if widget.isVisible() and isinstance(widget, Exportable) and (shown := widget.figure()):
-                image = figures.picture_of(shown, False, RATIO)
-                assert isinstance(image, QImage)
-                images[f"Figure {len(images) + 1}: {widget.accessibleName()}"] = image
-        return images
+                name = f"Figure {len(found) + 1}: {widget.accessibleName()}"
+                found[name] = _pixels(figures.picture_of(shown, False, RATIO))
+        return found
+
+
+def _pixels(image: QImage | bytes) -> np.ndarray:
+    assert isinstance(image, QImage)
+    return np.array(image.constBits()).view(np.uint32).reshape(image.height(), -1)
+
+
+def _grab(widget: QWidget) -> np.ndarray:
+    """Draw a widget, without most of the empty space at its bottom."""
+    size, flags = (widget.width(), widget.height()), QWidget.RenderFlag.DrawChildren
+    image = figures.as_image(
+        lambda painter: widget.render(painter, QPoint(), renderFlags=flags),
+        size, RATIO, look.colours.surface,
+    )  # fmt: skip
+    pixels = _pixels(image)
+    last = np.flatnonzero((pixels != pixels[-1, -1]).any(1)).max(initial=0)
+    return pixels[: (last // _CROP_STEP + 1) * _CROP_STEP]

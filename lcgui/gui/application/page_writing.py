@@ -41,6 +41,8 @@ def write_page(page: Page, path: Path) -> Task[None]:
                 if progress.fraction == 1:
                     break
             yield progress
+    if page.controls and not any("of" in frame.texts for frame in drawn[0].frames):
+        raise LcguiError(f"No model could be trained. {drawn[0].frames[0].texts['summary']}")
     pages.save(path, web_page.html(page, drawn))
 
 

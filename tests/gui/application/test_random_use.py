@@ -71,6 +71,10 @@ class User:
         self.window, self.folder, self.random = window, folder, random.Random(SEED)
         # A slide's job waits for its panel's timers, which `ControlledJobs` may be holding back.
         skipped = ["Quit", *["Export run as GIF for a slide"] * CONTROLLED]
+        skipped += [
+            "Export as web page",
+            "Export lesson as web page",
+        ] * CONTROLLED  # a process draws
         self.commands = [
             action for title, action in window.menus.commands.items() if title not in skipped
         ]

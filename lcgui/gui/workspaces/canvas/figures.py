@@ -129,14 +129,18 @@ def canvas_figure(
     """Draw the canvas above its legend. In SVG the regions are a bitmap, and all else is shapes."""
     width, height = scene.size
     top = max(height - legend(scene, caption).size[1], height // 2)
-    picture = replace(scene, size=(width, top))
-    frame = yield from render(picture, most=MOST_VECTOR_POINTS if svg else MOST_PAINTED)
+    most = MOST_VECTOR_POINTS if svg else MOST_PAINTED
+    frame = yield from render(replace(scene, size=(width, top)), most=most)
+    # In a split view, each side may bring a line of its own.
+    if (left := max(height - legend(scene, caption, frame).size[1], height // 2)) < top:
+        top = left
+        frame = yield from render(replace(scene, size=(width, top)), most=most)
 
     def drawing(painter: QPainter) -> None:
         font = QFont(painter.font())
         font.setPixelSize(round(13 * scene.scale))
         painter.setFont(font)
-        paint(painter, picture, frame, probes, exported=True)
+        paint(painter, frame.scene, frame, probes, exported=True)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.translate(0, top)
         legend(scene, caption, frame).draw(painter, scene.ratio)
