@@ -14,10 +14,12 @@ from lcgui.core.data import columns, scores
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.data.problem import Problem
 from lcgui.core.learning import chunked
-from lcgui.core.learning.fitted import Editable, Model
+from lcgui.core.learning.fitted import Additive, Model
 
 REPEATS, MOST_ROWS, MOST_COLUMNS = 5, 20_000, 5000
 _MOST_NAMED, _BLOCK_VALUES = 4, 4_000_000
+_LARGEST_SUM = 1e9
+"""Taking a part out of a larger score would leave too few digits of the rest."""
 
 
 @dataclass(frozen=True)
@@ -129,19 +131,17 @@ class _Shuffler:
 
 
 @dataclass(frozen=True, eq=False)
-class _LinearShuffler:
-    """Does the same for a linear model, in whose scores only those features' terms change."""
+class _AdditiveShuffler:
+    """Does the same for a model in whose scores only those features' parts change."""
 
-    model: Editable
+    model: Additive
     X: np.ndarray
     scores: np.ndarray
 
     def predictions(self, features: np.ndarray, orders: list[np.ndarray]) -> Task[list[np.ndarray]]:
         yield Progress(0, 0)
-        model, values = self.model, self.X[:, features]
-        centred = np.nan_to_num(values - model.preprocessor.fill[features])
-        terms = centred @ model.coef[:, features].T
-        return [model.decide(self.scores + (terms[order] - terms)) for order in orders]
+        parts = self.model.partial_scores(self.X, features)
+        return [self.model.decide(self.scores + (parts[order] - parts)) for order in orders]
 
 
 def importance(model: Model, problem: Problem, seed: int = 0) -> Task[Importance]:
@@ -159,11 +159,12 @@ def importance(model: Model, problem: Problem, seed: int = 0) -> Task[Importance
         return np.nan_to_num(scores.from_counts(*sums, problem.positive)[score])
 
     start, unshuffled = clock.now(), (yield from chunked.predict(model, X))
-    shuffler: _Shuffler | _LinearShuffler
-    if isinstance(model, Editable) and model.preprocessor.straight:
-        shuffler = _LinearShuffler(model, X, model.scores(X))
-    else:
-        shuffler = _Shuffler(model, X, unshuffled, clock.now() - start < SLICE_SECONDS)
+    shuffler: _Shuffler | _AdditiveShuffler
+    shuffler = _Shuffler(model, X, unshuffled, clock.now() - start < SLICE_SECONDS)
+    if isinstance(model, Additive) and model.preprocessor.straight:
+        totals = model.scores(X)
+        if np.abs(totals).max() < _LARGEST_SUM:
+            shuffler = _AdditiveShuffler(model, X, totals)
     (before,), random, falls = scores_of([unshuffled]), np.random.default_rng(seed), []
     orders = [random.permutation(len(rows)) for _ in range(REPEATS)]
     for done, names in enumerate(groups):

@@ -160,7 +160,24 @@ class Templated(Model):
         raise NotImplementedError
 
 
-class Editable(Templated):
+class Additive(Model):
+    """A model whose `scores` are a sum with one part for each term of its `preprocessor`."""
+
+    preprocessor: Preprocessor
+
+    def partial_scores(self, X: np.ndarray, features: np.ndarray) -> np.ndarray:
+        """Return what some features add to the scores, up to a constant for each class.
+
+        The terms must be the features themselves: see `Preprocessor.straight`.
+        """
+        raise NotImplementedError
+
+    def decide(self, scores: np.ndarray) -> np.ndarray:
+        """Return (samples,) the codes that these `scores` predict."""
+        raise NotImplementedError
+
+
+class Editable(Templated, Additive):
     """A model whose `scores` are Wx + b. Training can go on from a W and b that are set by hand.
 
     Two classes may have a single row of scores, for the later class.
@@ -187,10 +204,6 @@ class Editable(Templated):
     def row_codes(self) -> list[int]:
         """The class that each row of W scores."""
         return self.classes[-len(self.bias) :].tolist()
-
-    def decide(self, scores: np.ndarray) -> np.ndarray:
-        """Return (samples,) the codes that these `scores` predict."""
-        raise NotImplementedError
 
     def sample_losses(self, X: np.ndarray, codes: np.ndarray) -> np.ndarray:
         """Return (samples,) each sample's loss, or NaN if the model does not know its class."""

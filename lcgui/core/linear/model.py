@@ -122,6 +122,10 @@ class LinearModel(Editable):
         padded[:, : weights.shape[1]] = weights
         return across, padded
 
+    def partial_scores(self, X: np.ndarray, features: np.ndarray) -> np.ndarray:
+        centred = np.nan_to_num(X[:, features] - self.preprocessor.fill[features])
+        return centred @ self.coef[:, features].T
+
     def decide(self, scores: np.ndarray) -> np.ndarray:
         """Return (samples,) codes from `scores`. A tie goes to the earlier class."""
         if self.cutoff is not None:

@@ -17,7 +17,7 @@ from lcgui.core.data.grid import Bounds, Grid, Regions
 from lcgui.core.features.preprocess import BLOCK_VALUES, Preprocessor, in_blocks, saved_array
 from lcgui.core.learning.checks import TOO_LARGE, require_two_features, saved_classes
 from lcgui.core.learning.explanation import FILLED, Explanation, ExplanationTable, Marks
-from lcgui.core.learning.fitted import Cutoff, Measure, Model
+from lcgui.core.learning.fitted import Additive, Cutoff, Measure, Model
 from lcgui.core.linear.losses import SOFTMAX
 from lcgui.core.linear.regions import paint
 
@@ -36,7 +36,7 @@ def _exp_text(logarithm: float) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class BayesModel(Model):
+class BayesModel(Additive):
     features: np.ndarray
     """(terms,) each term's feature."""
     kinds: np.ndarray
@@ -89,27 +89,37 @@ class BayesModel(Model):
             return -0.5 * (np.log(2 * np.pi * variances) + (values - means) ** 2 / variances)
 
     def scores(self, X: np.ndarray) -> np.ndarray:
-        X, others = self.preprocessor.checked(X), self.kinds != MEASURED
-        bells = np.stack([self.centres, self.variances], 1)[..., self.measured]
-        heights = -0.5 * np.log(2 * np.pi * bells[:, 1]).sum(1)
-        scores = np.tile(np.log(self.priors) + heights, (len(X), 1))
-
-        def score(part: slice) -> None:
-            values = self.values(X[part], self.measured)
-            for place, (means, variances) in enumerate(bells):
-                with np.errstate(over="ignore"):
-                    gaps = values - means
-                    scores[part, place] -= np.square(gaps, out=gaps) @ (0.5 / variances)
-            if others.any():
-                scores[part] += self.values(X[part], others) @ self.centres[:, others].T
-
-        finish(in_blocks(score, len(X), max(BLOCK_VALUES // 8 // len(self.kinds), 1)))
+        X = self.preprocessor.checked(X)
+        scores = np.log(self.priors) + self.partial_scores(X, np.arange(X.shape[1]))
         if not np.isfinite(scores.max(1)).all():
             raise LcguiError(TOO_LARGE)
         return scores
 
+    def partial_scores(self, X: np.ndarray, features: np.ndarray) -> np.ndarray:
+        terms = np.isin(self.features, features)
+        measured, others = terms & (self.kinds == MEASURED), terms & (self.kinds != MEASURED)
+        bells = np.stack([self.centres[:, measured], self.variances[:, measured]], 1)
+        scores = np.tile(-0.5 * np.log(2 * np.pi * bells[:, 1]).sum(1), (len(X), 1))
+
+        def score(part: slice) -> None:
+            values = self.values(X[part], measured)
+            gaps = np.empty_like(values)
+            for place, (means, variances) in enumerate(bells):
+                with np.errstate(over="ignore"):
+                    np.subtract(values, means, out=gaps)
+                    scores[part, place] -= np.square(gaps, out=gaps) @ (0.5 / variances)
+            if others.any():
+                scores[part] += self.values(X[part], others) @ self.centres[:, others].T
+
+        finish(in_blocks(score, len(X), max(BLOCK_VALUES // 8 // max(int(terms.sum()), 1), 1)))
+        return scores
+
+    def decide(self, scores: np.ndarray) -> np.ndarray:
+        codes = self.classes[scores.argmax(1)]
+        return self.apply_cutoff(codes, SOFTMAX.support(scores))[0] if self.cutoff else codes
+
     def predict(self, X: np.ndarray) -> np.ndarray:
-        return super().predict(X) if self.cutoff else self.classes[self.scores(X).argmax(1)]
+        return self.decide(self.scores(X))
 
     def predict_with_support(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         scores = self.scores(X)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from typing import Any
+from itertools import chain
 
 import numpy as np
 
@@ -19,13 +19,12 @@ _MOST_TEXTS = 100_000
 """How many texts the vocabulary is chosen from."""
 _LETTERS_A_STEP = 100_000
 _WORD = re.compile(r"\W*([^\W\d_]+(?:['’-][^\W\d_]+)*)\W*")
+_COUNTED_WORD = re.compile(r"\w\w+")
 
 
-def vectorizer(vocabulary: tuple[str, ...] | None = None) -> Any:
-    """Make scikit-learn's vectoriser. Saved models rely on these settings, which are its usual."""
-    from sklearn.feature_extraction.text import CountVectorizer
-
-    return CountVectorizer(lowercase=True, token_pattern=r"(?u)\b\w\w+\b", vocabulary=vocabulary)
+def words_of(text: str) -> list[str]:
+    """Split a text as scikit-learn's `CountVectorizer` does. Saved models rely on this rule."""
+    return _COUNTED_WORD.findall(text.lower())
 
 
 def is_prose(texts: Factorized, rows: int) -> bool:
@@ -58,10 +57,10 @@ def vocabulary(table: Table, column: int, rows: np.ndarray, columns: int) -> Tas
     codes = np.flatnonzero(Factorized(values.codes[rows], values.values).counts)
     codes = codes[:: len(codes) // _MOST_TEXTS + 1]
     texts = [cells.to_text(values.values[code]) for code in codes.tolist()]
-    words_of, counts = vectorizer().build_analyzer(), Counter[str]()
+    counts = Counter[str]()
     for step in in_steps(texts):
         yield Progress(step.start, len(texts), f"Choosing the words of {table.source}")
-        counts.update(word for text in texts[step] for word in set(words_of(text)))
+        counts.update(chain.from_iterable(map(set, map(words_of, texts[step]))))
     most = min(max(MOST_COUNTS // (table.rows * columns), LEAST_WORDS), MOST_WORDS)
     repeated = sorted(word for word, count in counts.items() if count > 1)
     return tuple(sorted(sorted(repeated, key=counts.__getitem__, reverse=True)[:most]))
