@@ -5,14 +5,9 @@
 
 import base64
 import hashlib
-import io
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
-
-import numpy as np
-from PIL import Image
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.resources import RESOURCES
@@ -27,9 +22,9 @@ from lcgui.core.learning.run import TRAIN, VALIDATION, Run
 from lcgui.core.project import Lesson, Step
 from lcgui.core.reports import pages
 from lcgui.core.reports.page_controls import Control, of_setting
+from lcgui.core.reports.page_pictures import Picture, base_of
 
 MOST_FRAMES, MOST_STEPS, MOST_BYTES = 400, 40, 50_000_000
-_LOW_BITS = 0x030303
 
 
 @dataclass(frozen=True)
@@ -62,14 +57,16 @@ class Page:
         check_axes(axes)
         if axes:
             sweep.candidates(document.settings, axes)  # refuses a setting that changes nothing
+        if "threshold" in axes and document.positive_class is None:
+            raise LcguiError("A threshold is only for two classes. Vary another setting.")
         if document.validates.all():
             raise LcguiError("There are no training samples, so there is nothing to show.")
-        workspace = view.workspace if view.workspace == "inspect" else "explore"
+        inspects = view.workspace == "inspect" and view.page not in ("data", "predictions")
         if axes and document.start is None:
             view = replace(view, step=None, batch=None)
-        step = Step(document, replace(view, workspace=workspace, controls=None))
+        view = replace(view, workspace="inspect" if inspects else "explore", controls=None)
         controls = tuple(of_setting(name, values, document) for name, values in axes.items())
-        return cls(document.data.name, (step,), controls or None)
+        return cls(document.data.name, (Step(document, view),), controls or None)
 
 
 def check_axes(axes: sweep.Axes) -> None:
@@ -82,51 +79,21 @@ def check_axes(axes: sweep.Axes) -> None:
         )
 
 
-class Picture(NamedTuple):
-    name: str
-    width: int
-    height: int
-    webp: bytes
-
-
 @dataclass(frozen=True)
 class Frame:
     """What a step shows for one value of each control."""
 
     places: tuple[int, ...]
     labels: tuple[str, ...]
-    pictures: tuple[Picture, ...]
     texts: dict[str, str]
     """The model's name and its scores, by their names in the template."""
+    pictures: Sequence[Picture] = ()
 
 
 @dataclass(frozen=True)
 class DrawnStep:
     controls: tuple[Control, ...]
     frames: list[Frame] = field(default_factory=list)
-
-
-def base_of(number: int) -> int:
-    """Return the earlier frame on top of which a frame is drawn. Frame 0 is whole.
-
-    Half of the frames build on the one just before, and yet none needs more than 9 others.
-    """
-    return number & (number - 1)
-
-
-def webp(pixels: np.ndarray, base: np.ndarray | None, has_photographs: bool) -> bytes:
-    """Compress (height, width) opaque ARGB pixels.
-
-    A drawing keeps 6 bits of each colour. Where it equals its `base`, it is left transparent, which
-    takes almost no room.
-    """
-    if not has_photographs:
-        pixels = pixels | _LOW_BITS
-        if base is not None and base.shape == pixels.shape:
-            pixels *= pixels != base | _LOW_BITS
-    image, file = Image.frombytes("RGBA", pixels.shape[::-1], pixels, "raw", "BGRA"), io.BytesIO()
-    image.save(file, "WEBP", lossless=not has_photographs, method=2, quality=80 * has_photographs)
-    return file.getvalue()
 
 
 def texts(

@@ -5,9 +5,7 @@ It runs in a process of its own: see `page_writing`. So it may wait for each fra
 
 import itertools
 import sys
-from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -19,15 +17,19 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QApplication, QW
 from lcgui.core.base import platforms
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
-from lcgui.core.canvas.projection import mistakes
+from lcgui.core.canvas.projection import marks_only_validation, mistakes
 from lcgui.core.document import Document, panels
 from lcgui.core.document.view import View
+from lcgui.core.learning.declaration import LazyLearner
+from lcgui.core.learning.fitted import Model
 from lcgui.core.learning.registry import learner
+from lcgui.core.learning.settings import Settings
 from lcgui.core.project import Project, Step
 from lcgui.core.project.work import Work
 from lcgui.core.reports import page_controls, web_page
 from lcgui.core.reports.page_controls import Control
-from lcgui.core.reports.web_page import DrawnStep, Frame, Page, Picture
+from lcgui.core.reports.page_pictures import RATIO, Pixels, compressed
+from lcgui.core.reports.web_page import DrawnStep, Frame, Page
 from lcgui.gui.application.garbage_collector import Collector
 from lcgui.gui.application.panel_renderer import PLOTS, is_settled, open_panel
 from lcgui.gui.controllers.controller_set import Controllers
@@ -40,12 +42,9 @@ from lcgui.gui.workspaces.inspect.workspace import InspectWorkspace
 from lcgui.gui.workspaces.listing import WORKSPACES
 
 CANVAS, SPLIT_CANVAS, PANEL, WORKSPACE = (560, 480), (760, 480), (400, 480), (1100, 680)
-RATIO = 1.5
-"""The pictures' pixels for each logical pixel."""
+_CANVAS_NAME = "The samples, and the regions in which the model predicts each class"
 _CROP_STEP = 120
 """A panel's height is a multiple of this, so that it seldom changes between frames."""
-
-Pixels = dict[str, np.ndarray]
 
 
 def draw(page: Page) -> Iterator[DrawnStep | Frame]:
@@ -54,28 +53,14 @@ def draw(page: Page) -> Iterator[DrawnStep | Frame]:
     app = QApplication(["lcgui", *["-platform", "offscreen"] * (not platforms.WINDOWS)])
     Collector(app)
     look.choose("light")
-    with ThreadPoolExecutor(2) as compressing:
-        for step in page.steps:
-            window = _HiddenWindow(step)
-            controls = window.controls() if page.controls is None else page.controls
-            yield DrawnStep(tuple(controls))
-            has_photographs = (
-                step.view.workspace != "explore" and step.document.data.images is not None
-            )
-            bases: dict[int, Pixels] = {}
-            waiting: deque[Future[Frame]] = deque()
-            for number, places in enumerate(_all_places(controls, step.document)):
-                frame, pixels = window.frame(controls, places)
-                base = bases.get(web_page.base_of(number), {})
-                bases = {n: x for n, x in bases.items() if n <= web_page.base_of(number)}
-                bases[number] = pixels
-                waiting.append(
-                    compressing.submit(_compressed, frame, pixels, base, has_photographs)
-                )
-                if len(waiting) > 2:
-                    yield waiting.popleft().result()
-            yield from (each.result() for each in waiting)
-            window.hide()
+    for step in page.steps:
+        window = _HiddenWindow(step, page.controls)
+        yield DrawnStep(window.controls)
+        has_photographs = step.view.workspace != "explore" and step.document.data.images is not None
+        drawing = map(window.draw, _all_places(window.controls, step.document))
+        for number, pictures in enumerate(compressed(drawing, has_photographs)):
+            yield replace(window.frames[number], pictures=pictures)
+        window.hide()
 
 
 def _all_places(controls: Sequence[Control], document: Document) -> list[tuple[int, ...]]:
@@ -87,20 +72,10 @@ def _all_places(controls: Sequence[Control], document: Document) -> list[tuple[i
     return places
 
 
-def _compressed(frame: Frame, pixels: Pixels, base: Pixels, has_photographs: bool) -> Frame:
-    pictures = []
-    for (name, each), below in zip(
-        pixels.items(), [*base.values(), *[None] * len(pixels)], strict=False
-    ):
-        height, width = (round(side / RATIO) for side in each.shape)
-        pictures.append(Picture(name, width, height, web_page.webp(each, below, has_photographs)))
-    return replace(frame, pictures=tuple(pictures))
-
-
 class _HiddenWindow(QWidget):
     """One step, as the window presents it."""
 
-    def __init__(self, step: Step) -> None:
+    def __init__(self, step: Step, chosen: tuple[Control, ...] | None) -> None:
         super().__init__()
         self._controllers = controllers = Controllers(self)
         shiboken6.delete(controllers.recovery)  # no frame is work that could be lost
@@ -111,11 +86,11 @@ class _HiddenWindow(QWidget):
         self._has_plots = any(name in shown for name in PLOTS)
         plots = tuple(name for name in PLOTS if name in shown) or PLOTS
         self._document, self._view = step.document, replace(step.view, controls=plots)
-        self._step = step
         self._renderer = CanvasRenderer(self._state, self._training, controllers.held_training)
         self._state.set_presenting(True)
         self._state.begin(Work.given(Project(self._document, self._view)))
         self._panels: dict[str, QWidget] = {}
+        self._predicted: dict[Settings, np.ndarray] = {}
         self._workspace: QWidget | None = None
         self.setStyleSheet(look.style_sheet())
         self.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
@@ -124,15 +99,17 @@ class _HiddenWindow(QWidget):
             self._workspace.setParent(self)
             self._workspace.setFixedSize(*WORKSPACE)
         self.show()
+        if chosen is None:
+            self._show(self._document, self._view)
+            run = self._training.run
+            chosen = tuple(page_controls.of_step(step.document, step.view, run)) if run else ()
+        self.controls = chosen
+        self.frames: list[Frame] = []
+        """The frames that were drawn, without their pictures."""
 
-    def controls(self) -> list[Control]:
-        self._show(self._document, self._view)
-        run = self._training.run
-        return page_controls.of_step(self._document, self._step.view, run) if run else []
-
-    def frame(self, controls: Sequence[Control], places: tuple[int, ...]) -> tuple[Frame, Pixels]:
+    def draw(self, places: tuple[int, ...]) -> Pixels:
         training, values, labels = self._training, {}, {}
-        for control, place in zip(controls, places, strict=True):
+        for control, place in zip(self.controls, places, strict=True):
             values[control.name], labels[control.name] = list(control.labels.items())[place]
         if "shift" in values and isinstance(self._workspace, InspectWorkspace):
             self._workspace.gap.disturb("shift", values["shift"])
@@ -140,8 +117,8 @@ class _HiddenWindow(QWidget):
         if "play" in labels and training.step is not None:  # a run may end early
             labels["play"] = page_controls.step_text(training.step, training.batch)
         texts = web_page.texts(self._state.document, training.run, training.step, training.batch)
-        pixels = self._figures() or {"The samples and the regions": self._canvas(), **self._panel()}
-        return Frame(places, tuple(labels.values()), (), {"summary": training.hint} | texts), pixels
+        self.frames.append(Frame(places, (*labels.values(),), {"summary": training.hint} | texts))
+        return self._figures() or {_CANVAS_NAME: self._canvas(), **self._panel()}
 
     def _show(self, document: Document, view: View) -> None:
         """Change the state, and wait for every job and widget to follow."""
@@ -155,6 +132,7 @@ class _HiddenWindow(QWidget):
             self._panels[name] = self._new_panel()
         for key, panel in self._panels.items():
             panel.setVisible(key == name)
+        self.setUpdatesEnabled(False)  # or each widget would be painted at every change
         while True:
             for timer in self.findChildren(QTimer):
                 if timer.isSingleShot() and timer.interval():  # a delay suits only a person
@@ -167,6 +145,7 @@ class _HiddenWindow(QWidget):
             QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
         for animation in self.findChildren(QVariantAnimation):
             animation.setCurrentTime(animation.duration())
+        self.setUpdatesEnabled(True)
 
     def _new_panel(self) -> QWidget:
         playback = self._controllers.playback
@@ -183,10 +162,28 @@ class _HiddenWindow(QWidget):
         if (scene := self._renderer.scene) is None:
             raise LcguiError(self._renderer.error)
         document, model = scene.document, scene.models[-1]
-        wrong = None if document.planar or model is None else finish(mistakes(model, document))
+        wrong = None if document.planar or model is None else self._mistakes(model)
         size = CANVAS if document.held is None else SPLIT_CANVAS
         scene = replace(scene, size=size, ratio=RATIO, wrong=wrong)
         return _pixels(finish(figures.canvas_figure(scene, False, self._renderer.probes)))
+
+    def _mistakes(self, model: Model) -> np.ndarray:
+        """Find the samples to ring in a projection. For kNN, one search serves every k."""
+        document, data = self._state.document, self._state.document.data
+        settings, kind = document.settings, learner(document.settings.model)
+        varied = {each.name: list(each.labels) for each in self.controls}
+        is_usual = settings.threshold is None
+        if not (is_usual and isinstance(kind, LazyLearner) and kind.axis.setting in varied):
+            return finish(mistakes(model, document))
+        ks, train = varied[kind.axis.setting], document.problem().train
+        rows = np.flatnonzero(document.validates | (not marks_only_validation(document)))
+        if (key := replace(settings, **{kind.axis.setting: 1})) not in self._predicted:
+            reached = [min(k, len(train)) for k in ks]
+            task = kind.predict_folds(data, [(train, rows)], reached, settings)
+            self._predicted = {key: finish(task)[0]}
+        wrong = np.zeros(data.samples, bool)
+        wrong[rows] = self._predicted[key][ks.index(kind.last_step(settings))] != data.codes[rows]
+        return wrong
 
     def _panel(self) -> Pixels:
         title = WORKSPACES["explore"].pages[self._state.panel].title

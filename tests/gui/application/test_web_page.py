@@ -23,6 +23,7 @@ from lcgui.core.project import Lesson, Project, Step
 from lcgui.core.project.questions import Question
 from lcgui.core.project.work import Work
 from lcgui.core.reports import page_controls
+from lcgui.core.reports.page_pictures import RATIO
 from lcgui.core.reports.web_page import Page
 from lcgui.gui.application import page_frames, page_writing
 from lcgui.gui.application.page_dialog import PageDialog
@@ -154,7 +155,7 @@ def test_a_figure_follows_touch_and_keys_in_a_browser(browser, figure_page, wind
     shown = Image.open(io.BytesIO(base64.b64decode(address.partition(",")[2]))).convert("RGB")
     window.state.begin(Work.given(Project(MOONS.tuned(k=21))))
     window.wait_until_idle()
-    scene = replace(window.explore.renderer.scene, size=page_frames.CANVAS, ratio=page_frames.RATIO)
+    scene = replace(window.explore.renderer.scene, size=page_frames.CANVAS, ratio=RATIO)
     drawn = Image.fromqimage(finish(figures.canvas_figure(scene, False)))
     assert np.abs(np.asarray(shown, int) - np.asarray(drawn, int)).max() <= 3
 
