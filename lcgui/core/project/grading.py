@@ -67,6 +67,15 @@ def left_to_do(work: Project) -> Task[list[str]]:
     return found
 
 
+def goals_met(lesson: Lesson) -> Task[list[int]]:
+    """List the steps whose goals an untouched handout meets. Raise if there can be no handout."""
+    blank, met = Project.handout(lesson), []
+    for place, step in enumerate(lesson.steps):
+        if step.goal and (yield from mark(step, blank)).right:
+            met.append(place)
+    return met
+
+
 def check_draft(lesson: Lesson | None) -> Lesson:
     """Return the lesson if hand-ins can be marked against it, or else raise an error."""
     if lesson is None or not lesson.questions:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.document import Document
-from lcgui.core.project import SUFFIX, ChangedOnDiskError, Project, Student
+from lcgui.core.project import SUFFIX, ChangedOnDiskError, Lesson, Project, Student, grading
 from lcgui.core.project.save_state import describe
 from lcgui.gui.controllers.lessons import Lessons
 from lcgui.gui.controllers.projects import Projects
@@ -39,7 +39,8 @@ class Saving:
         self, window: QWidget, state: State, projects: Projects, writes: Writes, lessons: Lessons
     ) -> None:
         self._window, self._state, self._projects, self._writes = window, state, projects, writes
-        self._lessons = lessons
+        self._lessons, self._checking = lessons, state.new_activity()
+        lessons.changed.connect(self._checking.cancel)
 
     def save(self, then: Callback = lambda: None) -> None:
         """Save the project, and then call `then`.
@@ -68,26 +69,34 @@ class Saving:
         work = self._state.work
         if (lesson := work.lesson) is None:
             return
-        try:
-            has_answers = Project.handout(lesson).lesson is not lesson
-        except LcguiError as error:
-            ask(self._window, str(error), {"OK": None})
-            return
+        changed = sorted({*work.project.changes, *work.project.scrubbed})
 
+        def confirm(goals_met: list[int]) -> None:
+            doubts = [f"Your changes to step {x + 1} were not captured." for x in changed]
+            doubts += [f"The goal of step {x + 1} is met with no work at all." for x in goals_met]
+            go_on = partial(self._choose_handout, lesson)
+            if doubts:
+                text = f"Is the lesson ready?\n\n{bullet_list(doubts)}"
+                ask(self._window, text, {"Hand it out anyway": go_on, "Cancel": None}, safe=True)
+            else:
+                go_on()
+
+        self._checking.start("Checking the lesson", partial(grading.goals_met, lesson), confirm)
+
+    def _choose_handout(self, lesson: Lesson) -> None:
         def choose(practice: bool = False) -> None:
-            write = partial(self._write_handout, practice)
+            write = partial(self._write_handout, lesson, practice)
             self._choose_target("Save the handout", lesson.title or "lesson", write)
 
-        answers: dict[str, Callback | None]
-        answers = {"For marks": choose, "For practice": partial(choose, True), "Cancel": None}
-        go_on = partial(ask, self._window, _HANDOUT_KINDS, answers) if has_answers else choose
-        if changed := [
-            f"step {x + 1}" for x in sorted({*work.project.changes, *work.project.scrubbed})
-        ]:
-            text = f"Changes to these steps were not captured:\n\n{bullet_list(changed)}"
-            ask(self._window, text, {"Save without them": go_on, "Cancel": None}, safe=True)
+        if Project.handout(lesson).lesson is lesson:  # it has no answers to leave out
+            choose()
         else:
-            go_on()
+            for_practice = partial(choose, True)
+            ask(
+                self._window,
+                _HANDOUT_KINDS,
+                {"For marks": choose, "For practice": for_practice, "Cancel": None},
+            )
 
     def hand_in(self, student: Student) -> None:
         """Save the student's work under their name, in a file that they can upload."""
@@ -105,10 +114,9 @@ class Saving:
         name = " - ".join(filter(None, (title, student.name, student.id)))
         self._choose_target("Save the file to hand in", name, write)
 
-    def _write_handout(self, practice: bool, path: Path) -> None:
-        lesson = self._state.work.lesson
+    def _write_handout(self, lesson: Lesson, practice: bool, path: Path) -> None:
         self._projects.save_handout(path, practice)
-        if lesson and lesson.linked:
+        if lesson.linked:
             linked = bullet_list([x.name for x in lesson.linked])
             text = f"Give students these files together with {path.name}:\n\n{linked}"
             self._writes.after(partial(ask, self._window, text, {"OK": None}), SUFFIX)

@@ -66,6 +66,7 @@ def test_a_homework_goes_from_draft_to_marks(window, tmp_path):
     accept(window, dialog)
     window.projects.save(tmp_path / "draft.lcgui")
     window.saving.save_handout()
+    window.wait_until_idle()
     answer(window, "For marks")
     pick_file(window, tmp_path / "handout.lcgui")
 
@@ -181,6 +182,13 @@ def test_a_goal_locks_what_it_holds_fixed_except_while_it_is_edited(window):
     assert (solver.findText("L-BFGS") > 0, all(each.isVisible() for each in locked)) == (True, True)
     state.set_settings(model="knn")
     assert state.document.settings.model == "knn"
+
+
+def test_handing_out_warns_of_a_goal_that_is_met_already(window):
+    begin(window, Question("goal", goal=Goal()))
+    window.saving.save_handout()
+    window.wait_until_idle()
+    assert "The goal of step 1 is met with no work" in answer(window, "Cancel")
 
 
 def test_a_goal_can_limit_a_networks_units(window):

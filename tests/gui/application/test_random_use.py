@@ -36,6 +36,7 @@ from lcgui.core.learning import registry
 from lcgui.core.linear import updates
 from lcgui.gui.application.garbage_collector import Collector
 from lcgui.gui.controllers import jobs
+from lcgui.gui.controllers.lessons import bundled_lessons
 from tests.controlled_jobs import ControlledJobs
 from tests.gui_support import click, drag, type_into, wait_until_idle
 
@@ -107,6 +108,7 @@ class User:
                 + [self.control] * 12
                 + [self.draw] * 6
                 + [self.open, self.resize, self.wait_briefly, self.add_to_report, self.go_to_canvas]
+                + [self.homework] * (self.random.random() < 0.5)
             )()
         if CONTROLLED:
             self.window.playback.pause()
@@ -140,6 +142,18 @@ class User:
         self.window.state.set_view(workspace="explore")
         if not self.window.state.document.planar:
             self.window.datasets.example(Recipe())
+
+    def homework(self):
+        """Few random paths lead to a question, to Hand in, or to marking."""
+        window, lessons = self.window, self.window.lessons
+        if lessons.lesson is None or not lessons.lesson.questions:
+            window.opening.open(bundled_lessons()["Homework sheet"])
+            return
+        lessons.go_to_step(self.random.choice(list(lessons.lesson.questions)))
+        self.random.choice([
+            window.lesson_bar.hand_in.click, window.lesson_editor.question.click, lessons.check,
+            window.saving.save_handout, window.marking.ask_where, window.saving.close_lesson,
+        ])()  # fmt: skip
 
     def add_to_report(self):
         self.window.report_adding.fill_menu(menu := QMenu(self.window))
