@@ -56,7 +56,7 @@ def _pictures(frame: Pixels, base: Pixels, has_photographs: bool) -> list[Pictur
                 pixels *= pixels != below[place] | _LOW_BITS
         (height, width), file = pixels.shape, io.BytesIO()
         image = Image.frombytes("RGBA", (width, height), pixels.tobytes(), "raw", "BGRA")
-        quality = 80 if has_photographs else 0  # without loss, it is only the effort
-        image.save(file, "WEBP", lossless=not has_photographs, method=2, quality=quality)
+        quality = 80 if has_photographs else 30  # without loss, it is only the effort
+        image.save(file, "WEBP", lossless=not has_photographs, method=3, quality=quality)
         pictures.append(Picture(name, round(width / RATIO), round(height / RATIO), file.getvalue()))
     return pictures

@@ -36,11 +36,11 @@ class PageDialog(QDialog):
         for title, each in (("Vary", self.first), ("and", self.second)):
             each.changed.connect(self._refresh)
             each.name.setFixedWidth(look.px(150))
-            rows.append(row(heading := label(title), each.name, (each.values, 1), None))
+            rows.append(row(heading := label(title), each.name, (each.values, 100), None))
             heading.setFixedWidth(look.px(36))
         buttons = row(None, button("Cancel", "Back to the window.", self.reject), self.export)
         column(label(_ABOUT, wrap=True), *rows, self.note, None, buttons, on=self, margin=14)
-        self.resize(look.px(560), look.px(220))
+        self.resize(look.px(560), look.px(200))
         self._refresh()
 
     def _refresh(self) -> Page | None:

@@ -219,4 +219,4 @@ def _grab(widget: QWidget) -> np.ndarray:
     )  # fmt: skip
     pixels = _pixels(image)
     last = np.flatnonzero((pixels != pixels[-1, -1]).any(1)).max(initial=0)
-    return pixels[: (last // _CROP_STEP + 1) * _CROP_STEP]
+    return pixels[: ((last + 10) // _CROP_STEP + 1) * _CROP_STEP]

@@ -2,10 +2,12 @@ import base64
 import io
 import json
 import re
+import sys
 from dataclasses import replace
 
 import numpy as np
 import pytest
+import shiboken6
 from PIL import Image
 from PySide6.QtWidgets import QFileDialog
 from sklearn.metrics import accuracy_score, precision_recall_fscore_support
@@ -99,6 +101,22 @@ def test_every_frame_has_the_scores_of_scikit_learn(figure_page):
                 frame["texts"][f"{part} {x}"] for x in ("accuracy", "precision", "recall", "f1")
             ]
             assert shown == [f"{x:.3f}" for x in (accuracy_score(*pair), *others)]
+
+
+def test_one_search_finds_the_mistakes_of_every_k(window, monkeypatch):
+    monkeypatch.setattr(sys, "excepthook", sys.excepthook)  # the hidden window sets its own
+    window.datasets.bundled("wine")
+    window.wait_until_idle()
+    document = window.state.document.tuned(model="knn", standardize=False)
+    page = Page.of_figure(document, View(), {"k": (1, 7, 500), "metric": ("l1", "l2")})
+    hidden = page_frames._HiddenWindow(page.steps[0], page.controls)
+    for places in np.ndindex(3, 2):
+        hidden.draw(places)
+        model = hidden._training.model
+        wrong = model.predict(document.data.X) != document.data.codes
+        assert wrong.any()
+        assert np.array_equal(hidden._mistakes(model), wrong)
+    shiboken6.delete(hidden)
 
 
 def test_a_dark_window_that_presents_writes_the_same_page(window, figure_page, tmp_path):
