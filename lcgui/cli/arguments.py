@@ -316,9 +316,13 @@ def parser() -> argparse.ArgumentParser:
 
     add = grade.arguments.add_argument
     text = "The lecturer's copy of the lesson, which has the answers."
-    add("lesson", metavar="LESSON", type=_path, help=text)
-    add("folder", help="The folder that holds the students' files.", **_FOLDER)
-    grade.common.add_argument("-o", "--output", help="Write the marks to this CSV file.", **_FILE)
+    add("lesson", metavar="DRAFT", type=_path, help=text)
+    text = "The folder of the students' files, or the ZIP that Moodle or Canvas gives."
+    add("folder", metavar="HAND_INS", type=_path, help=text)
+    add = grade.common.add_argument
+    add("-o", "--output", help="Write the marks to this CSV file.", **_FILE)
+    text = "Write the file in the form that this course site imports."
+    add("--site", choices=("moodle", "canvas"), type=str.lower, help=text)
 
     for command in commands:
         add = command.common.add_argument

@@ -5,17 +5,20 @@ from argparse import Namespace
 from lcgui.cli import inputs
 from lcgui.cli.output import print_json, print_table, say, wait, warn
 from lcgui.core import project
+from lcgui.core.base.errors import LcguiError
 from lcgui.core.project import grading
 
 
 def run(args: Namespace) -> None:
+    if args.site and not args.output:
+        raise LcguiError("--site gives the form of a file. Name that file with -o.")
     inputs.check_output(args.output, args.lesson)
     if args.output and (args.output.suffix.lower() != ".csv" or not args.folder.is_dir()):
         inputs.check_output(args.output, args.folder, *args.folder.rglob("*"))
     lesson = grading.check_draft(wait(project.load(args.lesson)).project.lesson)
     marks = wait(grading.grade(lesson, args.folder, args.lesson))
     if args.output:
-        marks.write(args.output)
+        marks.write(args.output, args.site and args.site.title())
     if args.json:
         header, rows = marks.table()
         print_json({"marks": [dict(zip(header, row, strict=True)) for row in rows]})

@@ -53,7 +53,7 @@ COMMANDS = {
     ),
     "grade": About(
         "Mark the students' answers to a lesson.",
-        "LESSON FOLDER", "draft.lcgui hand-ins -o marks.csv",
+        "DRAFT HAND_INS", "draft.lcgui hand-ins.zip -o marks.csv",
     ),
     "detect": About(
         "Find objects in photographs, with a model that was trained on pictures of them.",

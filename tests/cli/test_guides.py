@@ -46,3 +46,6 @@ def test_giving_a_class(lcgui):
     shutil.make_archive("hand-ins", "zip", ROOT / "tests/fixtures/homework-v2/hand-ins")
     lcgui(*grade)
     assert [row["mark"] for row in rows_of("marks.csv")] == ["1", "3"]
+    lcgui(*grade, "--site", "canvas")
+    assert [row["Sheet"] for row in rows_of("marks.csv")] == ["3", "1", "3"]  # first, the total
+    assert "part of the input" in lcgui.error(*grade[:3], "-o", grade[2])

@@ -17,6 +17,7 @@ from lcgui.gui import preferences
 from lcgui.gui.application import help as help_
 from lcgui.gui.application import manual
 from lcgui.gui.application.exporting import Exporting
+from lcgui.gui.application.marking import Marking
 from lcgui.gui.application.opening import Opening
 from lcgui.gui.application.report_adding import ReportAdding
 from lcgui.gui.application.saving import Saving
@@ -45,6 +46,7 @@ class Menus(QMenuBar):
         saving: Saving,
         exporting: Exporting,
         report_adding: ReportAdding,
+        marking: Marking,
         explore: ExploreWorkspace,
         escape: Callable[[], object],
     ) -> None:
@@ -52,6 +54,7 @@ class Menus(QMenuBar):
         self._window, self._controllers, self._state = window, controllers, controllers.state
         self._opening, self._saving, self._exporting = opening, saving, exporting
         self._report_adding, self._explore, self._escape = report_adding, explore, escape
+        self._marking = marking
         self.setAccessibleName("Menus")
         self.commands: dict[str, QAction] = {}
         """Each command by its plain title."""
@@ -199,7 +202,7 @@ class Menus(QMenuBar):
         menu.addSeparator()
         tools, classes = menu.addMenu("&Tool"), menu.addMenu("Cl&ass")
         for tool, (name, key, _) in TOOLS.items():
-            using = partial(lambda tool: state.view.tool == tool, tool)
+            using = partial(lambda tool: state.tool == tool, tool)
             self._add(
                 tools,
                 name,
@@ -336,6 +339,7 @@ class Menus(QMenuBar):
         add("&Close the lesson", self._saving.close_lesson, when=lambda: lessons.lesson)
         menu.addSeparator()
         add("&Make or edit a lesson", lessons.edit)
+        add("Mar&k hand-ins…", self._marking.ask_where)
 
     def _fill_help(self, menu: QMenu) -> None:
         window, add = self._window, partial(self._add, menu)

@@ -62,7 +62,7 @@ class MainWindow(QWidget):
         self.report_adding = ReportAdding(self, state, self.exporting)
         self.menus = Menus(
             self, controllers, self.opening, self.saving, self.exporting, self.report_adding,
-            self.explore, self.escape,
+            self.marking, self.explore, self.escape,
         )  # fmt: skip
         named = {
             key: Tab(x.title, key_names(f"{x.tip} ({x.shortcut})."))

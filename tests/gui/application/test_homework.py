@@ -92,7 +92,7 @@ def test_a_homework_goes_from_draft_to_marks(window, tmp_path):
         assert proposed == f"Week 1 - {name} - 0{len(name)}.lcgui"
         pick_file(window, folder / proposed)
         assert proposed in answer(window, "OK")
-    window.marking.ask_where()
+    window.menus.commands["Mark hand-ins"].trigger()
     assert "no answers" in answer(window, "OK")
 
     open_file(window, tmp_path / "draft.lcgui")
@@ -104,7 +104,7 @@ def test_a_homework_goes_from_draft_to_marks(window, tmp_path):
         click(added.up)
     accept(window, dialog)
     assert window.lessons.question.choices == ("Cosine", "L1", "Euclidean")
-    window.marking.ask_where()
+    window.menus.commands["Mark hand-ins"].trigger()
     answer(window, "Choose a ZIP…")
     pick_file(window, shutil.make_archive(tmp_path / "hand-ins", "zip", folder))
     (dialog,) = dialogs(window, MarksDialog)
