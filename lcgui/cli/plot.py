@@ -5,7 +5,7 @@ from argparse import Namespace
 from lcgui import system
 from lcgui.cli import inputs
 from lcgui.cli.output import print_json, progress_bar, say, wait
-from lcgui.cli.sweep import _axes
+from lcgui.cli.sweep import varied
 from lcgui.core.base.errors import LcguiError
 
 DEFAULT_SIZE = 1600, 1200
@@ -44,7 +44,7 @@ def _write_page(args: Namespace) -> None:
 
     if args.size:
         raise LcguiError("--size is for a picture. A web page fits itself to the screen.")
-    axes, _ = _axes(args.vary)
+    axes, _ = varied(args.vary)
     check_axes(axes)  # before the data is read
     opened, file = inputs.read_with_file(args, args.output, axes)
     if axes or opened.lesson is None:

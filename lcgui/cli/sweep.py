@@ -23,7 +23,7 @@ _NAMES = {name: name for name in PARAMS} | {
 }
 
 
-def _axes(arguments: list[str]) -> tuple[sweep.Axes, list[str]]:
+def varied(arguments: list[str]) -> tuple[sweep.Axes, list[str]]:
     """Parse --vary into each parameter's values, and the names as the user typed them."""
     axes, typed_names = {}, []
     for argument in arguments:
@@ -42,7 +42,7 @@ def _axes(arguments: list[str]) -> tuple[sweep.Axes, list[str]]:
 
 
 def run(args: Namespace) -> None:
-    axes, typed_names = _axes(args.vary)
+    axes, typed_names = varied(args.vary)
     if not inputs.is_project(args.path):  # refuse a senseless sweep before the data is read
         sweep.candidates(inputs.settings_from(args, axes), axes)
     document = inputs.read_document(args, args.output, axes)

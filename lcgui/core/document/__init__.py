@@ -108,6 +108,11 @@ class Document:
         return self.data.features == 2 and self.data.images is None
 
     @property
+    def portable(self) -> bool:
+        """Whether its models are lcgui's own, so that another process or computer has them too."""
+        return all(learner(x.model).portable for x in (self.settings, self.held) if x)
+
+    @property
     def whole_data(self) -> Dataset:
         """The data as it was read, with the rows of any test share. No model may train on it."""
         return self.locked.all_rows() if self.locked else self.data

@@ -56,7 +56,7 @@ def summary(settings: Settings, without: Container[str] = ()) -> str:
             text = f"{value:.3g}" if isinstance(value, float) else value_text(name, value)
             param = PARAMS[name]
             form = param.brief or ("{}" if param.choices else param.title + " {}")
-            parts.append(form.format(text).removesuffix("s" * (value == 1 and "{} " in form)))
+            parts.append(form.format(text).removesuffix("s" * (text == "1" and "{} " in form)))
     return ", ".join(parts)
 
 

@@ -12,7 +12,6 @@ from lcgui.core.comparing.kept import KeptRun
 from lcgui.core.data.dataset import Dataset
 from lcgui.core.document import Document
 from lcgui.core.document.view import View
-from lcgui.core.learning.registry import learner
 from lcgui.core.project.goals import Goal
 from lcgui.core.project.questions import Question
 from lcgui.core.project.report_draft import ReportDraft
@@ -116,8 +115,7 @@ class Project:
         It holds nothing of the answers, unless it is for `practice`.
         """
         for number, step in enumerate(lesson.steps, 1):
-            shown = filter(None, (step.document.settings, step.document.held))
-            if not all(learner(settings.model).portable for settings in shown):
+            if not step.document.portable:
                 raise LcguiError(
                     f"Step {number} uses your own model. Students could not open it, because a "
                     "handout holds no code. Choose another model, and capture the step again."

@@ -42,10 +42,8 @@ class Page:
                 f"The lesson has {len(self.steps):,} steps, and a web page takes at most "
                 f"{MOST_STEPS}. Cut it into shorter lessons."
             )
-        for step in self.steps:
-            both = filter(None, (step.document.settings, step.document.held))
-            if not all(learner(settings.model).portable for settings in both):
-                raise LcguiError("A web page cannot show a model from your own program.")
+        if not all(step.document.portable for step in self.steps):
+            raise LcguiError("A web page cannot show a model from your own program.")
 
     @classmethod
     def of_lesson(cls, lesson: Lesson) -> "Page":
@@ -145,9 +143,7 @@ def html(page: Page, drawn: Sequence[DrawnStep]) -> str:
             "ask": step.ask,
             "has_question": step.question is not None,
             "choices": step.question.choices if step.question else (),
-            "goal": goal.text(step.document)
-            if (goal := step.question and step.question.goal)
-            else "",
+            "goal": step.goal.text(step.document) if step.goal else "",
             "workspace": step.view.workspace,
             "has_table": step.view.controls is None or "scores" in step.view.controls,
             "controls": each.controls,
