@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL ?= $(BIN)/python -m pip install
 
-.PHONY: run test test-kernels test-generic test-avx2 test-oldest test-windows lint bench bench-avx2 screenshots system
+.PHONY: run test test-kernels test-generic test-avx2 test-oldest test-windows lint bench bench-avx2 screenshots bundle bundle-windows check-bundle system
 
 run: $(VENV)/.run | system
 	$(BIN)/python app.py
@@ -33,7 +33,7 @@ test-oldest:
 	PIP_CONSTRAINT=.venv-oldest/constraints.txt $(MAKE) test VENV=.venv-oldest
 
 test-windows:
-	PYTHON=$(PYTHON) bash scripts/test-windows.sh $(ONLY)
+	PYTHON=$(PYTHON) bash scripts/wine-python.sh test -m pytest $(ONLY)
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .
@@ -51,6 +51,21 @@ bench-avx2: $(VENV)/.bench | system
 screenshots: $(VENV)/.bench | system
 	$(BIN)/python -m scripts.screenshots
 
+# The download, in dist/. Its environment is its own, since it packs whatever can be imported.
+bundle:
+	PYTHON=$(PYTHON) sh scripts/system-packages.sh binutils
+	$(MAKE) .venv-bundle/.bundle VENV=.venv-bundle
+	.venv-bundle/bin/python -m PyInstaller --noconfirm scripts/bundle/lcgui.spec
+
+bundle-windows:
+	PYTHON=$(PYTHON) bash scripts/wine-python.sh bundle -m PyInstaller --noconfirm \
+	    --workpath build/windows scripts/bundle/lcgui.spec
+
+check-bundle: $(VENV)/.test
+	PYTHON=$(PYTHON) sh scripts/system-packages.sh unzip xauth xdotool xvfb
+	xvfb-run --auto-servernum --server-args='-screen 0 1280x800x24 -ac' \
+	    $(BIN)/python scripts/bundle/check.py $(ZIP)
+
 system:
 	@PYTHON=$(PYTHON) sh scripts/system-packages.sh
 
@@ -64,6 +79,6 @@ $(VENV)/.run: pyproject.toml | $(BIN)/pip
 	    $(INSTALL) --editable '.[all]' && echo "Compiling the inner loops, once." && wait
 	touch $@
 
-$(VENV)/.test $(VENV)/.lint $(VENV)/.bench: $(VENV)/.%: pyproject.toml | $(BIN)/pip
+$(VENV)/.test $(VENV)/.lint $(VENV)/.bench $(VENV)/.bundle: $(VENV)/.%: pyproject.toml | $(BIN)/pip
 	$(INSTALL) --editable '.[$*]'
 	touch $@

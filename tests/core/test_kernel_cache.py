@@ -252,6 +252,17 @@ def test_a_change_to_any_file_outdates_the_kernels(root, sources):
     assert not compiles()
 
 
+def test_a_bundle_keeps_its_folder_when_it_moves(root, sources, monkeypatch):
+    def moves():
+        before = KernelCache().folder
+        monkeypatch.setattr(cache, "SOURCES", cache.SOURCES.rename(f"{cache.SOURCES} again"))
+        return KernelCache().folder != before
+
+    assert moves()
+    monkeypatch.setattr(cache, "BUNDLED", True)
+    assert not moves()
+
+
 def test_an_upgrade_under_a_running_program_leaves_nothing_mixed(root, sources):
     file, kernel = sources / "vector" / "rows.py", restart()
     before = file.read_bytes()

@@ -6,6 +6,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from lcgui.core.base.resources import BUNDLED
+
 _INSTALL_FOLDER = Path(__file__).resolve().parents[3]
 # The package is loaded by its path. Its folder comes last on `sys.path`, so that nothing beside it,
 # such as an old `enum` in site-packages, takes the place of the standard library.
@@ -25,7 +27,9 @@ def start(program: str, *arguments: object, **options: Any) -> subprocess.Popen[
 
     The child imports nothing from the working folder, and opens no console on Windows.
     """
-    command = [sys.executable, "-P", "-c", _IMPORT_LCGUI + program, _INSTALL_FOLDER, *arguments]
+    # A bundle's program takes -c too, and has only its own modules.
+    words = ["-c", program] if BUNDLED else ["-P", "-c", _IMPORT_LCGUI + program, _INSTALL_FOLDER]
+    command = [sys.executable, *words, *arguments]
     paths = os.environ.get("PYTHONPATH", "").split(os.pathsep)
     elsewhere = os.pathsep.join(path for path in paths if Path(path) != Path())
     return subprocess.Popen(

@@ -18,6 +18,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from lcgui.core.base.files import cache_folder
+from lcgui.core.base.resources import BUNDLED
 
 SOURCES = Path(__file__).resolve().parent
 KEPT_FOLDERS, KEPT_DAYS = 4, 30
@@ -25,19 +26,27 @@ KEPT_FOLDERS, KEPT_DAYS = 4, 30
 LOCK_SECONDS = 5
 """How long to wait for another process to save a kernel. It may have been suspended."""
 _PREFIX, _DIGITS = "lcgui-", 12
+_LIBRARIES = "numba", "llvmlite", "numpy"
 _SETTINGS = "NUMBA_BOUNDSCHECK", "NUMBA_OPT", "NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES"
 
 
 def kernels_hash() -> str:
-    """Hash the kernels' source and its path, and the libraries and settings that compile it."""
-    # File times stand in for the libraries' versions, which are slow to look up.
-    specs = map(find_spec, ("numba", "llvmlite", "numpy"))
-    times = [Path(spec.origin).stat().st_mtime for spec in specs if spec and spec.origin]
+    """Hash the kernels' source, and the installation and settings that compile it."""
     settings = [os.environ.get(name) for name in _SETTINGS]
-    digest = hashlib.sha256(ascii([SOURCES, sys.version, times, settings]).encode())
+    digest = hashlib.sha256(ascii([sys.version, _installation(), settings]).encode())
     for file in sorted(SOURCES.rglob("*.py")):
         digest.update(file.read_bytes())
     return digest.hexdigest()[:_DIGITS]
+
+
+def _installation() -> list[object]:
+    if BUNDLED:  # its path and its file times change with the disk that it is on
+        from importlib.metadata import version
+
+        return [*map(version, _LIBRARIES)]
+    # File times stand in for the libraries' versions, which are slow to look up here.
+    specs = map(find_spec, _LIBRARIES)
+    return [SOURCES, *(Path(spec.origin).stat().st_mtime for spec in specs if spec and spec.origin)]
 
 
 class KernelCache:

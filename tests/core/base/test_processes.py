@@ -16,7 +16,7 @@ sys.path.insert(0, sys.argv[1])
 import lcgui
 del sys.path[0]
 from lcgui.core.base import processes
-sys.exit(processes.start(sys.argv[2], "two words", 3).wait())
+sys.exit(processes.start(sys.argv[2], "two words", 3, stdout=sys.stdout).wait())
 """
 CHILD = """
 import dataclasses, enum, fractions, importlib.util, sys
