@@ -17,6 +17,7 @@ def run(args: Namespace) -> None:
         inputs.check_output(args.output, args.folder, *args.folder.rglob("*"))
     lesson = grading.check_draft(wait(project.load(args.lesson)).project.lesson)
     marks = wait(grading.grade(lesson, args.folder, args.lesson))
+    warn(*marks.warnings)
     if args.output:
         marks.write(args.output, args.site and args.site.title())
     if args.json:
@@ -24,6 +25,6 @@ def run(args: Namespace) -> None:
         print_json({"marks": [dict(zip(header, row, strict=True)) for row in rows]})
         return
     header, rows = marks.overview()
-    print_table(header[:-1], (row[:-1] for row in rows), left=2)
+    print_table(header[:-1], (row[:-1] for row in rows), left=2 + bool(marks.site))
     warn(*(f"{each.file}: {each.remarks}" for each in marks.hand_ins if each.remarks))
     say(marks.summary, *[f"Wrote {args.output}."] * bool(args.output))

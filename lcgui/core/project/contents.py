@@ -53,6 +53,17 @@ class Student:
     id: str
     handed_in: str = ""
     """When they pressed Hand in, in UTC and ISO 8601."""
+    first_by: str = ""
+    """Another student who had handed in this same file before, if there is one."""
+
+    def after(self, earlier: "Student | None") -> "Student":
+        """Record whose file this was. A corrected name, or a corrected id, is no other student."""
+        if earlier is None:
+            return self
+        is_other = earlier.name != self.name and earlier.id != self.id
+        return replace(
+            self, first_by=earlier.first_by or f"{earlier.name} ({earlier.id})" * is_other
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +77,11 @@ class Lesson:
     def questions(self) -> dict[int, Question]:
         """The questions, by their step's index."""
         return {place: step.question for place, step in enumerate(self.steps) if step.question}
+
+    @property
+    def has_answers(self) -> bool:
+        """Whether it is a lecturer's draft, from which anyone could read the answers."""
+        return any(question.answer is not None for question in self.questions.values())
 
     @property
     def linked(self) -> list[Path]:

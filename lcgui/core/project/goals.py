@@ -83,6 +83,10 @@ class Goal:
             return "The features must stay as the step gives them."
         for name in self.most.keys() & kind.unused_params(work.settings):
             return f"The solver must be one that uses the {PARAMS[name].title}."
+        # An iteration of SGD or of L-BFGS does far more than one of BGD.
+        other_solver = work.settings.solver != step.settings.solver and not self.any_model
+        if "iterations" in self.most and other_solver:
+            return f"The solver must be {settings_text.value_text('solver', step.settings.solver)}."
         limits_training = self.most.keys() & {"iterations", "step_size"}
         if limits_training and step.start is None and work.start is not None:
             return "The weights must come from training, and not be set by hand."
@@ -90,7 +94,7 @@ class Goal:
 
     def reached(self, step: Document, work: Document, view: View) -> Task[Mark]:
         """Train `work` again, and score its model at the iteration that `view` shows."""
-        if broken := self.broken_rule(step, work) or self._broken_limit(work):
+        if broken := self.broken_rule(step, work) or self._broken_limit(work, view):
             return Mark(False, broken)
         problem = replace(work, positive=step.positive_class).problem()
         held_out = step.validates.any()
@@ -107,8 +111,11 @@ class Goal:
         right = round(value, 3) >= self.least
         return Mark(right, f"{scores.TITLES[self.score]} {scores.shown(value)}")
 
-    def _broken_limit(self, work: Document) -> str:
-        used = settings_text.in_use(work.settings)
+    def _broken_limit(self, work: Document, view: View) -> str:
+        kind, used = registry.learner(work.settings.model), settings_text.in_use(work.settings)
+        if kind.axis and not kind.steps_are_settings and view.step is not None:
+            shown = view.step + bool(view.batch)  # stopping early keeps within a limit too
+            used[kind.axis.setting] = min(_size(used[kind.axis.setting]), shown)
         for name, most in self.most.items():
             if name in used and not _size(used[name]) <= most:
                 return f"The setting “{PARAMS[name].title}” must be at most {most:g}."

@@ -26,19 +26,34 @@ _MOST_NAMED = 3
 
 def mark(step: Step, work: Project) -> Task[Mark]:
     """Mark the answer to one step's question."""
-    question, their_steps = step.question, work.lesson.questions if work.lesson else {}
+    question, place = step.question, _place_in(work, step)
     assert question is not None
-    place = next((at for at, x in their_steps.items() if x.key == question.key), None)
-    if place is None:
+    if place is None or work.lesson is None:
         return Mark(False, "The step is missing.")
     if question.goal is None:
-        return question.mark(work.answers.get(question.key, ""), their_steps[place])
+        return question.mark(work.answers.get(question.key, ""), work.lesson.questions[place])
     theirs = work.as_left(place)
     check = question.goal.reached(step.document, theirs.document, theirs.view)
     try:
         return (yield from _with_time_limit(check))
     except LcguiError as error:
         return Mark(False, str(error))
+
+
+def _place_in(work: Project, step: Step) -> int | None:
+    """Find a step's question in a student's copy of the lesson, where it may be another step."""
+    theirs, key = work.lesson.questions if work.lesson else {}, step.question and step.question.key
+    return next((place for place, question in theirs.items() if question.key == key), None)
+
+
+def _was_asked(step: Step, work: Project) -> bool:
+    """Whether a student was given this question, in a form from which they could get it right."""
+    if (place := _place_in(work, step)) is None or work.lesson is None or step.question is None:
+        return False
+    if step.question.kind != work.lesson.questions[place].kind:
+        return False
+    starts = step.document, work.lesson.steps[place].document
+    return not step.goal or len({step.goal.broken_rule(step.document, x) for x in starts}) == 1
 
 
 def left_to_do(work: Project) -> Task[list[str]]:
@@ -136,8 +151,7 @@ def _mark_file(
         work = yield from _with_time_limit(opening)
         if given := work.student:
             student = replace(given, name=given.name or student.name, id=given.id or student.id)
-        keys = {x.key for x in work.lesson.questions.values()} if work.lesson else set()
-        if not any(question.key in keys for question in lesson.questions.values()):
+        if all(_place_in(work, lesson.steps[place]) is None for place in lesson.questions):
             raise LcguiError("It is not a copy of this lesson.")
         for place in lesson.questions:
             marks[place] = yield from mark(lesson.steps[place], work)
@@ -145,7 +159,12 @@ def _mark_file(
         fault = str(error) or "It takes too much memory."
         return HandIn(file.name, student, account, file.modified, fault=fault)
     sha256 = hashlib.sha256(content).hexdigest()
-    return HandIn(file.name, student, account, file.modified, marks, sha256)
+    unasked = tuple(place for place in marks if not _was_asked(lesson.steps[place], work))
+    notes = [f"Step {place + 1} is not as in your draft." for place in unasked]
+    notes += [f"It was first handed in by {student.first_by}."] * bool(student.first_by)
+    return HandIn(
+        file.name, student, account, file.modified, marks, sha256, unasked, notes=(*notes,)
+    )
 
 
 def _open(content: bytes, path: Path, lesson: Lesson, known: reading.KnownData) -> Task[Project]:
@@ -176,9 +195,8 @@ def _latest(found: list[HandIn]) -> HandIn:
         for each in others
         if not each.fault or each.file.lower().endswith(SUFFIX)
     ]
-    return replace(
-        latest, notes=(f"Also handed in, but not marked: {_listed(names)}.",) * bool(names)
-    )
+    notes = [f"Also handed in, but not marked: {_listed(names)}."] * bool(names)
+    return replace(latest, notes=(*latest.notes, *notes))
 
 
 def _noting(rows: list[HandIn], key: Callable[[HandIn], Hashable], words: str) -> list[HandIn]:

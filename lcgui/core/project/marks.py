@@ -25,10 +25,16 @@ class HandIn:
     marks: dict[int, Mark] = field(default_factory=dict)
     """The marks, by the step's index in the lecturer's lesson."""
     sha256: str = ""
+    unasked: tuple[int, ...] = ()
+    """The steps that the student's handout lacks, or that have changed too much since."""
     fault: str = ""
     """Why it could not be marked."""
     notes: tuple[str, ...] = ()
     """What the lecturer should look at, such as another file with the same bytes."""
+
+    @property
+    def uploader(self) -> str:
+        return "{1} ({0} {2})".format(*self.account) if self.account else ""
 
     @property
     def remarks(self) -> str:
@@ -65,6 +71,17 @@ class Marks:
         return ", ".join(parts + [f"{noted:,} with a note"] * bool(noted)) + "."
 
     @property
+    def warnings(self) -> list[str]:
+        """Name the questions that were added or changed after most students got their handout."""
+        marked = [each for each in self.hand_ins if not each.fault]
+        return [
+            f"Step {place + 1} of your draft is not the step that most students were given, so "
+            "they may get 0 for it. Mark with an earlier draft, or give the question 0 points."
+            for place, points in self.points.items()
+            if points and 2 * sum(place in each.unasked for each in marked) > len(marked)
+        ]
+
+    @property
     def site(self) -> Site | None:
         """The course site that the files came from."""
         return next((each.account.site for each in self.hand_ins if each.account), None)
@@ -77,23 +94,28 @@ class Marks:
             given = [each.marks[at].given if each.marks else None for at in self.points]
             row = [each.student.name, each.student.id, self.total(each), self.out_of]
             rows.append(
-                [*row, *self.earned(each), *given, each.file, each.fault, " ".join(each.notes)]
+                [
+                    *row,
+                    *self.earned(each),
+                    *given,
+                    each.file,
+                    each.uploader,
+                    each.fault,
+                    " ".join(each.notes),
+                ]
             )
-        return [*header, "file", "fault", "note"], rows
+        return [*header, "file", "uploaded by", "fault", "note"], rows
 
     def overview(self) -> tuple[list[str], list[list[str]]]:
         """Return a shorter table for a screen, with no answers."""
-        header = [
-            "student",
-            "id",
-            f"mark (out of {self.out_of})",
-            *(f"step {x + 1}" for x in self.points),
-        ]
+        has_site, steps = self.site is not None, [f"step {place + 1}" for place in self.points]
         rows = []
         for each in self.hand_ins:
+            who = [each.student.name, each.student.id, *[_name(each)] * has_site]
             points = ["" if x is None else str(x) for x in (self.total(each), *self.earned(each))]
-            rows.append([each.student.name, each.student.id, *points, shortened(each.remarks, 70)])
-        return [*header, "note"], rows
+            rows.append([*who, *points, shortened(each.remarks, 50)])
+        who = ["student", "id", *["uploaded by"] * has_site]
+        return [*who, f"mark (out of {self.out_of})", *steps, "note"], rows
 
     def details(self, hand_in: HandIn) -> str:
         given = (f"Step {at + 1}: {shortened(x.given, 70)}" for at, x in hand_in.marks.items())
@@ -114,7 +136,7 @@ class Marks:
         for each in marked:
             number = _number(each, "Canvas")
             ids = [number, "" if number else each.student.id]
-            rows.append([each.student.name, *ids, "", "", self.total(each)])
+            rows.append([_name(each), *ids, "", "", self.total(each)])
         return ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", self.title], rows
 
     def _moodle_table(self, marked: list[HandIn]) -> Table:
@@ -125,7 +147,7 @@ class Marks:
                 "cannot hold its mark. Import the full table of marks into the gradebook instead."
             )
         rows = [
-            [f"Participant {_number(each, 'Moodle')}", each.student.name, self.total(each), ""]
+            [f"Participant {_number(each, 'Moodle')}", _name(each), self.total(each), ""]
             for each in marked
         ]
         return ["Identifier", "Full name", "Grade", "Last modified (grade)"], rows
@@ -134,6 +156,10 @@ class Marks:
 def is_table_of_marks(content: bytes) -> bool:
     """Whether lcgui wrote a file as marks. An earlier one may lie among the hand-ins."""
     return content.removeprefix(b"\xef\xbb\xbf").startswith(_TABLE_STARTS)
+
+
+def _name(hand_in: HandIn) -> str:
+    return (hand_in.account or hand_in.student).name
 
 
 def _number(hand_in: HandIn, site: Site) -> str:

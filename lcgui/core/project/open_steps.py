@@ -11,6 +11,7 @@ from lcgui.core.document.history import History
 from lcgui.core.document.view import View
 from lcgui.core.project.contents import Lesson, Project, Step
 from lcgui.core.project.goals import Goal
+from lcgui.core.project.questions import Question
 
 
 @dataclass(eq=False)
@@ -19,6 +20,8 @@ class OpenStep:
     view: View
     own_edit_chain: object = None
     """The `History.edit_chain` of the step's own document, and of what is edited from it."""
+    earlier_question: Question | None = None
+    """The step's question before its last change. One that was removed can so come back."""
 
     @classmethod
     def of(cls, step: Step, as_left: Step | None = None) -> "OpenStep":

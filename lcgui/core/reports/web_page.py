@@ -47,7 +47,7 @@ class Page:
 
     @classmethod
     def of_lesson(cls, lesson: Lesson) -> "Page":
-        return cls(lesson.title, lesson.steps)
+        return cls(lesson.title, tuple(map(_with_limited_setting, lesson.steps)))
 
     @classmethod
     def of_figure(cls, document: Document, view: View, axes: sweep.Axes) -> "Page":
@@ -65,6 +65,16 @@ class Page:
         view = replace(view, workspace="inspect" if inspects else "explore", controls=None)
         controls = tuple(of_setting(name, values, document) for name, values in axes.items())
         return cls(document.data.name, (Step(document, view),), controls or None)
+
+
+def _with_limited_setting(step: Step) -> Step:
+    """If a step names no controls, offer the setting that its goal limits, and the main one."""
+    if step.view.controls is not None or not (step.goal and step.goal.most):
+        return step
+    main = learner(step.document.settings.model).main_param or "play"
+    return replace(
+        step, view=replace(step.view, controls=(*step.goal.most, main, "loss", "scores"))
+    )
 
 
 def check_axes(axes: sweep.Axes) -> None:

@@ -22,7 +22,8 @@ class HandInDialog(QDialog):
         super().__init__(window)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("Hand in")
-        self._save, known = save, state.work.steps.student or Student("", "")
+        self._save, self._earlier = save, state.work.steps.student
+        known = self._earlier or Student("", "")
         self.name = described(QLineEdit(known.name), "Your name", "Your full name.")
         tip = "The id that your university or school gave you."
         self.id = described(QLineEdit(known.id), "Your student id", tip)
@@ -56,4 +57,4 @@ class HandInDialog(QDialog):
         now = datetime.now(UTC).isoformat(timespec="seconds")
         student = Student(" ".join(self.name.text().split()), self.id.text().strip(), now)
         self.accept()
-        self._save(student)
+        self._save(student.after(self._earlier))

@@ -59,8 +59,10 @@ class LessonBar(QFrame):
             "Save your answers under your name, in one file for your lecturer.",
             lambda: HandInDialog(self.window(), state, saving.hand_in).open(),
         )
+        self.draft_note = label("Draft, with answers", "warning")
+        self.draft_note.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         steps = row(self.restart_button, self.pager, close_button)
-        controls = column(self.title, steps, self.hand_in, spacing=0)
+        controls = column(self.title, steps, self.hand_in, self.draft_note, spacing=0)
         controls.setAlignment(Qt.AlignmentFlag.AlignVCenter)
         row((texts, 1), controls, on=self, margin=6).setContentsMargins(14, 6, 6, 6)
         for signal in (state.changed, state.presenting_changed, lessons.changed, lessons.answered):
@@ -72,7 +74,9 @@ class LessonBar(QFrame):
         self.setVisible(step is not None and not self._lessons.editing)
         self.restart_button.setEnabled(self._state.work.steps.step_changed)
         if lesson is not None and step is not None:
-            self.hand_in.setVisible(bool(lesson.questions) and not self._state.presenting)
+            asks = bool(lesson.questions) and not self._state.presenting
+            self.hand_in.setVisible(asks and not lesson.has_answers)
+            self.draft_note.setVisible(asks and lesson.has_answers)
             self.title.show_text(lesson.title, "muted")
             self.say_caption.show_caption(step.say)
             self.ask_caption.show_caption(step.ask)

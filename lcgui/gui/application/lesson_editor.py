@@ -1,6 +1,7 @@
 """The bar for making a lesson: it captures the window as a step, and edits the step's captions."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from PySide6.QtWidgets import QFrame, QLineEdit, QPlainTextEdit
 
@@ -39,6 +40,8 @@ class LessonEditor(QFrame):
             lessons.capture,
             "primary",
         )
+        tip = "Replace this step with the window as it is now."
+        self.recapture = button("Capture again", tip, self._recapture)
         self.changed_note = label("Not yet captured", "warning")
         self.controls_menu = ControlsMenu(self, lessons)
         controls = button(
@@ -46,11 +49,7 @@ class LessonEditor(QFrame):
         )
         controls.setMenu(self.controls_menu)
         actions = row(
-            button(
-                "Capture again",
-                "Replace this step with the window as it is now.",
-                lessons.recapture,
-            ),
+            self.recapture,
             controls,
             button("Earlier", "Move this step one place earlier.", lambda: lessons.move_step(-1)),
             button("Later", "Move this step one place later.", lambda: lessons.move_step(1)),
@@ -84,7 +83,20 @@ class LessonEditor(QFrame):
 
     def _edit_question(self) -> None:
         if step := self._lessons.step:
+            step = replace(step, question=step.question or self._lessons.earlier_question)
             QuestionEditor(self.window(), step, self._lessons.set_question).open()
+
+    def _recapture(self) -> None:
+        step, now = self._lessons.step, self._state.document
+        if step and step.goal and (rule := step.goal.broken_rule(step.document, now)):
+            text = (
+                f"This changes what the goal holds fixed. {rule}\n\nIf you have already handed out "
+                "the lesson, those students would get 0 for this step."
+            )
+            answers = {"Capture anyway": self._lessons.recapture, "Cancel": None}
+            ask(self.window(), text, answers, safe=True)
+        else:
+            self._lessons.recapture()
 
     def _delete(self) -> None:
         answers = {"Delete": self._lessons.remove, "Cancel": None}

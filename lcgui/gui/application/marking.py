@@ -89,6 +89,7 @@ class MarksDialog(QDialog):
         close = button("Close", "Go back to the window.", self.accept)
         column(
             label(marks.summary, "strong", wrap=True),
+            *(label(text, "warning", wrap=True) for text in marks.warnings[:3]),
             (self.table, 1),
             self.details,
             row((self.saved, 1), *buttons, close),
@@ -96,7 +97,7 @@ class MarksDialog(QDialog):
             spacing=10,
             margin=14,
         )
-        self.resize(min(look.px(1100), window.width()), min(look.px(640), window.height()))
+        self.resize(min(look.px(1200), window.width()), min(look.px(640), window.height()))
         self.table.selectRow(0)
 
     def _show_row(self, place: int) -> None:

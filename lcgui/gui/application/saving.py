@@ -7,6 +7,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from lcgui.core.base import files
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.document import Document
 from lcgui.core.project import SUFFIX, ChangedOnDiskError, Lesson, Project, Student, grading
@@ -72,7 +73,11 @@ class Saving:
         changed = sorted({*work.project.changes, *work.project.scrubbed})
 
         def confirm(goals_met: list[int]) -> None:
-            doubts = [f"Your changes to step {x + 1} were not captured." for x in changed]
+            doubts = [
+                f"Your changes to step {x + 1} are left out, since they were not captured."
+                + " That is right if you only tried the goal." * bool(lesson.steps[x].goal)
+                for x in changed
+            ]
             doubts += [f"The goal of step {x + 1} is met with no work at all." for x in goals_met]
             go_on = partial(self._choose_handout, lesson)
             if doubts:
@@ -86,7 +91,8 @@ class Saving:
     def _choose_handout(self, lesson: Lesson) -> None:
         def choose(practice: bool = False) -> None:
             write = partial(self._write_handout, lesson, practice)
-            self._choose_target("Save the handout", lesson.title or "lesson", write)
+            name = (lesson.title or "lesson") + " (practice)" * practice
+            self._choose_target("Save the handout", name, write)
 
         if Project.handout(lesson).lesson is lesson:  # it has no answers to leave out
             choose()
@@ -115,6 +121,11 @@ class Saving:
         self._choose_target("Save the file to hand in", name, write)
 
     def _write_handout(self, lesson: Lesson, practice: bool, path: Path) -> None:
+        draft = self._state.work.target
+        if lesson.has_answers and draft and files.same(path, draft.path):
+            text = f"{path.name} is your draft, and only it has the answers. Choose another name."
+            ask(self._window, text, {"OK": None})
+            return
         self._projects.save_handout(path, practice)
         if lesson.linked:
             linked = bullet_list([x.name for x in lesson.linked])

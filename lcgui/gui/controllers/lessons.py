@@ -103,6 +103,10 @@ class Lessons(QObject):
         return self.step.question if self.step else None
 
     @property
+    def earlier_question(self) -> Question | None:
+        return self._state.work.steps.current.earlier_question
+
+    @property
     def given_answer(self) -> str:
         return self._state.work.steps.answers.get(self.question.key, "") if self.question else ""
 
@@ -125,6 +129,7 @@ class Lessons(QObject):
             self.answered.emit()
 
     def set_question(self, question: Question | None) -> None:
+        self._state.work.steps.current.earlier_question = self.question or self.earlier_question
         self._state.work.steps.revise_step(question=question)
         self._emit_changed()
 

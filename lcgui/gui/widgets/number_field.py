@@ -1,5 +1,6 @@
 """A field for a number, which shows how it was read, and asks if it could be read in two ways."""
 
+import re
 from functools import partial
 
 from PySide6.QtCore import Signal
@@ -53,6 +54,8 @@ class NumberField(QWidget):
         typed = self.field.text().strip()
         numbers = list(map(as_text, readings(typed)))
         words = {0: "not a number" * bool(typed), 1: f"read as {''.join(numbers)}"}
+        if re.fullmatch(r"\D?[1-9]\d{0,2}\.\d{3}", typed) and numbers:  # thousands, in German
+            words[1] += f", which is about {float(numbers[0]):.0f}"
         self.reading.setText(words.get(len(numbers), "Which do you mean?"))
         set_role(self.reading, "muted" if len(numbers) == 1 else "warning")
         for place, each in enumerate(self.meanings):

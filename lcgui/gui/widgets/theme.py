@@ -103,7 +103,7 @@ class Look(QObject):
         return Template((RESOURCES / "style.qss").read_text("utf-8")).substitute(
             asdict(self.colours), check=LIGHT.accent, icons=(RESOURCES / "icons").as_posix(),
             title=self.px(16), figure=self.px(24), small=self.px(11),
-            box=self.px(14), handle=self.px(20), slider=2 * radius + 4,
+            box=self.px(14), round=self.px(14) // 2 + 1, handle=self.px(20), slider=2 * radius + 4,
             radius=radius, knob=2 * radius - 4, overhang=radius - 2,
         )  # fmt: skip
 

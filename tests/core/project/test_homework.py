@@ -165,9 +165,9 @@ def test_a_moodle_zip_gives_a_row_for_each_student_and_a_grading_worksheet(tmp_p
     marks.write(tmp_path / "marks.csv", "Moodle")
     assert list(csv.reader((tmp_path / "marks.csv").read_text("utf-8").splitlines())) == [
         ["Identifier", "Full name", "Grade", "Last modified (grade)"],
-        ["Participant 11", "Ann Lée", "1.5", ""],
+        ["Participant 11", "Ann Lee", "1.5", ""],
         ["Participant 12", "Bo Öst", "1", ""],
-        ["Participant 14", "Ann Lée", "1.5", ""],
+        ["Participant 14", "Di", "1.5", ""],
     ]
 
 
@@ -184,7 +184,7 @@ def test_a_canvas_zip_gives_each_students_latest_file_and_a_gradebook(tmp_path, 
         ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "Sheet"],
         ["Points Possible", "", "", "", "", "3.5"],
         ["'=Cy", "", "s3", "", "", "0"],
-        ["Ann", "11", "", "", "", "1"],
+        ["leeann", "11", "", "", "", "1"],
         ["ostbo", "12", "", "", "", "0.5"],
     ]
     with pytest.raises(LcguiError, match="by email"):
@@ -220,3 +220,21 @@ def test_a_bad_zip_or_member_is_refused_clearly(tmp_path, work_of, monkeypatch):
     path.write_bytes(content[:200])
     with pytest.raises(LcguiError, match="neither a folder nor a ZIP"):
         finish(grading.grade(LESSON, path))
+
+
+def test_a_step_that_changed_after_handing_out_is_named(tmp_path, work_of):
+    files = {"a": work_of("0.81"), "b": work_of(change=lambda x: edits.remove(x, np.arange(3)))}
+    assert marked(tmp_path, files).warnings == []
+    number, choice, goal = LESSON.steps
+    recaptured = replace(goal, document=edits.remove(CIRCLES, np.arange(1)))
+    added = replace(number, question=Question("number", 5))
+    marks = marked(tmp_path, files, replace(LESSON, steps=(number, added, choice, recaptured)))
+    assert [text[:6] for text in marks.warnings] == ["Step 2", "Step 4"]
+    assert "Step 4 is not as in your draft." in marks.hand_ins[0].notes
+
+
+def test_a_file_that_is_handed_in_again_under_another_name_gets_a_note(tmp_path, work_of):
+    ann = Student("Ann", "1")
+    again = {"a": Student("Anne", "1").after(ann), "b": Student("Bo", "2").after(ann)}
+    marks = marked(tmp_path, {name: work_of(student=each) for name, each in again.items()})
+    assert [x.remarks for x in marks.hand_ins] == ["", "It was first handed in by Ann (1)."]

@@ -162,3 +162,14 @@ def test_weights_from_a_longer_run_do_not_get_round_a_limit():
     work = replace(step.tuned(iterations=1), start=(model.coef, model.intercept))
     assert reached(Goal(), work, step).right
     assert "by hand" in reached(Goal(most={"iterations": 1}), work, step).given
+
+
+def test_a_limit_on_iterations_holds_the_solver_and_allows_stopping_early():
+    step, goal = CIRCLES.tuned(degree=2), Goal(most={"iterations": 100})
+    assert [finish(goal.reached(step, step, View(step=at))).right for at in (100, 101, None)] == [
+        True, False, False,
+    ]  # fmt: skip
+    for solver in ("sgd", "lbfgs"):
+        work = step.tuned(solver=solver, iterations=100)
+        assert reached(goal, work, step) == (False, "The solver must be BGD.")
+        assert reached(replace(goal, any_model=True), work, step).right

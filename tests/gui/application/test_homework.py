@@ -18,7 +18,7 @@ from lcgui.core.project.work import Work
 from lcgui.gui.application.hand_in import HandInDialog
 from lcgui.gui.application.marking import MarksDialog
 from lcgui.gui.application.question_editor import QuestionEditor
-from tests.gui_support import answer, choose, click, dialogs, drag, pick_file, press, type_into
+from tests.gui_support import answer, click, dialogs, drag, pick_file, press, type_into
 
 CIRCLES = Document.example(Recipe("circles", noise=0.3)).tuned(model="logistic", degree=2)
 
@@ -78,7 +78,7 @@ def test_a_homework_goes_from_draft_to_marks(window, tmp_path):
             type_into(answers.number.field, number)
             click(answers.number.meanings[0])
         press(window, "PgDown")
-        choose(answers.choice, list(window.lessons.question.choices_by_id)[choice])
+        answers.choices.buttons[choice].click()
         click(window.lesson_bar.hand_in)
         window.wait_until_idle()
         (dialog,) = dialogs(window, HandInDialog)
@@ -213,3 +213,24 @@ def test_the_tick_boxes_stay_open_and_offer_the_settings_that_apply(window):
     click(menu.all, (5, menu.all.height() / 2))
     assert window.lessons.step.view.controls is None
     menu.close()
+
+
+def test_a_lecturer_cannot_lose_a_questions_key_its_data_or_the_draft_by_one_slip(window, tmp_path):
+    window.lessons.edit()
+    window.lessons.set_question(first := Question("number", 3))
+    for kind in ("", "number"):
+        accept(window, question_editor(window, kind))
+    assert window.lessons.question == first
+    window.projects.save(draft := tmp_path / "draft.lcgui")
+    window.wait_until_idle()
+    before = draft.read_bytes()
+    window.saving.save_handout()
+    window.wait_until_idle()
+    answer(window, "For marks")
+    dialogs(window, QFileDialog)[0].setOption(QFileDialog.Option.DontConfirmOverwrite)
+    pick_file(window, draft)
+    assert ("is your draft" in answer(window, "OK"), draft.read_bytes()) == (True, before)
+    window.lessons.set_question(Question("goal", goal=Goal()))
+    click(window.explore.canvas, (60, 60))
+    click(window.lesson_editor.recapture)
+    assert "would get 0" in answer(window, "Cancel")

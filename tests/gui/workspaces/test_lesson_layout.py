@@ -3,6 +3,8 @@
 from dataclasses import replace
 
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel
 
 from lcgui.core.project.questions import Question
 from lcgui.gui.controllers.lessons import Lessons, bundled_lessons
@@ -52,13 +54,15 @@ def test_a_step_can_show_the_starting_weights(window):
     assert window.explore.controls.controls["init"].isVisible()
 
 
-def test_choices_with_formulas_are_set_and_listed_by_letter(window, monkeypatch):
+def test_choices_with_formulas_are_typeset_and_other_text_stays_text(window, monkeypatch):
     open_lesson(window, "Homework sheet")
     question = Question("choice", 0, choices=("$x^2$", "<b>none"))
     monkeypatch.setattr(Lessons, "step", replace(window.lessons.step, question=question))
     window.lessons.marked.emit()
     window.wait_until_idle()
-    answer_row = window.lesson_bar.answer_row
-    assert [answer_row.choice.itemText(at) for at in range(2)] == ["A", "B"]
-    assert "<img" in answer_row.lettered_choices.text()
-    assert "&lt;b&gt;none" in answer_row.lettered_choices.text()
+    choices = window.lesson_bar.answer_row.choices
+    formula, words = choices.findChildren(QLabel)
+    assert ("<img" in formula.text(), words.text()) == (True, "<b>none")
+    assert words.textFormat() == Qt.TextFormat.PlainText
+    click(words)
+    assert (window.lessons.given_answer, choices.buttons[1].isChecked()) == ("1", True)

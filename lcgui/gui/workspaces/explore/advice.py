@@ -64,7 +64,8 @@ class AdviceBox(QFrame):
 
     def _update_visibility(self) -> None:
         named = self._state.view.controls  # in a lesson, advice could give away an answer
-        wanted = self._state.panel == "curves" and (named is None or "advice" in named)
+        allowed = self._state.work.steps.goal is None if named is None else "advice" in named
+        wanted = self._state.panel == "curves" and allowed
         self.setVisible(self.diagnosis is not None and wanted)
 
     def _apply(self) -> None:

@@ -122,6 +122,7 @@ class ModelControls(QWidget):
         names = dict.fromkeys(("model", *kind.main, *kind.params))
         offered = [name for name in names if name not in idle and state.shows_control(name)]
         main = ("model", *named) if set(named) & set(kind.params) else ("model", *kind.main)
+        main += tuple(goal.most) if (goal := state.work.steps.goal) else ()
         return [x for x in offered if x in main], [x for x in offered if x not in main]
 
     def _open_more_for_changes(self, hidden: list[str]) -> None:
