@@ -177,6 +177,10 @@ def check_commands(bundle: Bundle) -> None:
     with step("a lesson as a web page"):
         bundle.run("plot", bundle.lesson, "-o", "lesson.html")
         assert "probabilities" in (bundle.home / "lesson.html").read_text("utf-8")
+    with step("grade"):
+        shutil.copytree(CHECKOUT / "tests/fixtures/homework-v2", bundle.home, dirs_exist_ok=True)
+        bundle.home.chmod(0o777)
+        same_answer(bundle, "marks", "grade", "draft.lcgui", "hand-ins")
     with step("a formula, and a call in a child process"):
         assert "<path" in bundle.run("-c", FORMULA)
         assert int(bundle.run("-c", CHILD_CALL)) == 45

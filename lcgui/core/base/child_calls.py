@@ -20,7 +20,7 @@ from lcgui.core.base.tasks import SLICE_SECONDS
 T = TypeVar("T")
 _PROGRAM = f"from {__name__} import serve; serve()"
 _IDLE_SECONDS = 120
-_ENDED = "Training ended unexpectedly. The computer may have run out of memory."
+_ENDED = "The job ended unexpectedly. The computer may have run out of memory."
 
 
 class _Child:

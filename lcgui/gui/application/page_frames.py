@@ -14,7 +14,6 @@ from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer, QVariantAnimation
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QApplication, QWidget
 
-from lcgui.core.base import platforms
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import finish
 from lcgui.core.canvas.projection import marks_only_validation, mistakes
@@ -49,8 +48,7 @@ _CROP_STEP = 120
 
 def draw(page: Page) -> Iterator[DrawnStep | Frame]:
     """Yield each step's controls, and then its frames."""
-    # On Windows, only its own platform finds the fonts.
-    app = QApplication(["lcgui", *["-platform", "offscreen"] * (not platforms.WINDOWS)])
+    app = QApplication(figures.arguments_without_display())
     Collector(app)
     look.choose("light")
     for step in page.steps:

@@ -1,7 +1,6 @@
 """Figures for print and for the web: PNG, SVG and animated GIF. None of it needs a display."""
 
 import io
-import os
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -235,6 +234,14 @@ def _plot_task(document: Document, view: View, size: Size, path: Path) -> Task[P
     return write(figure if isinstance(figure, bytes) else figure.copy(0, 0, *size), path)
 
 
+def arguments_without_display() -> list[str]:
+    """Return Qt's arguments for a process that draws, but shows nothing.
+
+    Windows and macOS can always draw, and only their own platforms find their fonts.
+    """
+    return ["lcgui", *["-platform", "offscreen"] * (sys.platform not in ("win32", "darwin"))]
+
+
 def write_figure(
     document: Document,
     path: Path,
@@ -244,8 +251,5 @@ def write_figure(
 ) -> None:
     """Train, and draw the canvas as the window would, at `size` pixels: `lcgui plot`."""
     if QGuiApplication.instance() is None:
-        # Windows and macOS can always draw, and only their own platforms find their fonts.
-        if sys.platform not in ("win32", "darwin"):
-            os.environ["QT_QPA_PLATFORM"] = "offscreen"
-        QGuiApplication(["lcgui"])
+        QGuiApplication(arguments_without_display())
     finish(_plot_task(document, view or View(), size, path), report)
