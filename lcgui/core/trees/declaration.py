@@ -72,7 +72,7 @@ class TreeLearner(LibraryLearner):
         """Say whether to grow in this process. A run that nobody watches must not delay others."""
         from lcgui.core.learning.library import LONGEST_CALL_SECONDS
 
-        return self.seconds(settings, size) < LONGEST_CALL_SECONDS / (1 if live else 2.5)
+        return self.seconds(settings, size) < LONGEST_CALL_SECONDS / (1 if live else 4)
 
     def train(self, problem: Problem, settings: Settings, curves: bool = True) -> Task[Run]:
         from lcgui.core.learning.curves import timed
