@@ -58,7 +58,7 @@ def applied(document: Document, view: View, values: dict[str, Any]) -> tuple[Doc
     for name, value in values.items():
         if name == "play":
             view = replace(view, step=value[0], batch=value[1])
-        elif name in ("probe", "tree", "sample"):
+        elif name in vars(view):  # such as the probe
             view = replace(view, **{name: value})
         elif name == "rotate":
             document = edits.rotate(document, -value)
