@@ -71,18 +71,17 @@ class Goal:
             return f"The model must be {settings_text.value_text('model', step.settings.model)}."
         if not kind.portable:
             return "The model must be one of lcgui's, because a hand-in holds no code."
-        same = work.data is step.data or work.data.fingerprint == step.data.fingerprint
-        if not (self.any_points or (same and np.array_equal(work.validates, step.validates))):
+        if not (self.any_points or _same_samples_and_split(step, work)):
             return "The data and its split must stay as the step gives them."
         if not self.most:
             return ""
         # The rest would get round a limit. For example, given r, one unit separates two rings.
         fixed = _FEATURES & used.keys() - self.most.keys()
         richer = any(used[name] != getattr(step.settings, name) for name in fixed)
-        if richer or work.data.identity.features != step.data.identity.features:
+        if richer or _image_feature(work) != _image_feature(step):
             return "The features must stay as the step gives them."
-        for name in self.most.keys() & kind.unused_params(work.settings):
-            return f"The solver must be one that uses the {PARAMS[name].title}."
+        if unused := self.most.keys() & kind.unused_params(work.settings):
+            return f"The solver must be one that uses the {PARAMS[min(unused)].title}."
         # An iteration of SGD or of L-BFGS does far more than one of BGD.
         other_solver = work.settings.solver != step.settings.solver and not self.any_model
         if "iterations" in self.most and other_solver:
@@ -120,6 +119,16 @@ class Goal:
             if name in used and not _size(used[name]) <= most:
                 return f"The setting “{PARAMS[name].title}” must be at most {most:g}."
         return ""
+
+
+def _same_samples_and_split(step: Document, work: Document) -> bool:
+    same = work.data is step.data or work.data.fingerprint == step.data.fingerprint
+    return same and np.array_equal(work.validates, step.validates)
+
+
+def _image_feature(document: Document) -> str:
+    """Return `Identity.features`, without hashing the samples at each move of a drag."""
+    return "" if document.data.images is None else document.data.layout.kind
 
 
 def _size(value: object) -> float:

@@ -122,7 +122,7 @@ class Marks:
         return "\n".join(filter(None, (hand_in.file, "   ·   ".join(given), hand_in.remarks)))
 
     def write(self, path: Path, site: Site | None = None) -> None:
-        """Write our own table or, with no student who lacks a mark, one that a site imports."""
+        """Write the full table, or a site's. That leaves out the students who have no mark."""
         if site is None:
             write_table(path, *self.table())
             return

@@ -74,13 +74,10 @@ class OpenSteps:
     def refusal(self, document: Document) -> str:
         """Say why the step's goal does not allow a change, or return "" if it does."""
         step, goal = self.step, self.goal
-        if (
-            step is None
-            or goal is None
-            or goal.broken_rule(step.document, self._on_screen.document)
-        ):
-            return ""  # a rule that is broken already must not stand in the way of mending it
-        return goal.broken_rule(step.document, document)
+        if step is None or goal is None or not (rule := goal.broken_rule(step.document, document)):
+            return ""
+        # A rule that is broken already must not stand in the way of mending it.
+        return "" if goal.broken_rule(step.document, self._on_screen.document) else rule
 
     @property
     def project(self) -> Project:

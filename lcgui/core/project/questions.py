@@ -86,12 +86,13 @@ class Question:
     def _mark_choice(self, given: str, asked: "Question") -> Mark:
         if (text := asked.choices_by_id.get(given)) is None:
             return Mark(False, "no answer")
-        if self.choices_by_id.get(given) != text and text in self.choices:  # it has moved
+        now = self.choices_by_id.get(given)
+        if now != text and text in self.choices:  # it has moved
             return Mark(self._accepts(self.choices.index(text)), text)
         # An index is an id only for as long as no choice is added or removed.
         ids_hold = bool(self.choice_ids) or len(self.choices) == len(asked.choices)
-        now = self.choices_by_id.get(given)
-        if now == text or (ids_hold and now is not None and now not in asked.choices):
+        is_reworded = ids_hold and now is not None and now not in asked.choices
+        if now == text or is_reworded:
             return Mark(self._accepts(list(self.choices_by_id).index(given)), text)
         return Mark(False, f"{text} (no longer a choice)")
 

@@ -142,6 +142,7 @@ class _Reader:
         project = Project(
             document, view, tuple(kept), (), looks, lesson, place, others, tuple(aside), file.name,
             file.answers, self._links.find_file(file.album, None), file.photograph,
+            student=file.student,
         )  # fmt: skip
         choices, records = Choices(file.unseen), file.results
         if old is not None:
@@ -151,8 +152,7 @@ class _Reader:
             choices.rows_moved(data.original)
         results = tuple(map(self._result, records))
         report = self._report(file.report or schema.ReportRecord(), results)
-        project = replace(project, results=results, unseen=choices.unseen, report=report)
-        return replace(project, student=file.student)
+        return replace(project, results=results, unseen=choices.unseen, report=report)
 
     def _report(self, record: schema.ReportRecord, results: tuple[Result, ...]) -> ReportDraft:
         sections = []

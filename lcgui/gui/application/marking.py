@@ -79,20 +79,18 @@ class MarksDialog(QDialog):
         self.table.show_rows(header, rows)
         self.table.selectionModel().currentRowChanged.connect(lambda x: self._show_row(x.row()))
         self.details, self.saved = label(wrap=True), label(role="muted", wrap=True)
-        self.save = {
-            site: button(f"Save for {site}…", tip, partial(self._choose, site), "primary")
-            for site, tip in _SITE_TIPS.items()
-            if site == (marks.site or "Canvas")
-        }
+        site = marks.site or "Canvas"  # Moodle's worksheet needs its own numbers for the students
+        choose = partial(self._choose, site)
+        self.save = button(f"Save for {site}…", _SITE_TIPS[site], choose, "primary")
         tip = "Write the marks, with every answer and note, as CSV."
-        buttons = [button("Save a copy…", tip, partial(self._choose, None)), *self.save.values()]
+        copy = button("Save a copy…", tip, partial(self._choose, None))
         close = button("Close", "Go back to the window.", self.accept)
         column(
             label(marks.summary, "strong", wrap=True),
             *(label(text, "warning", wrap=True) for text in marks.warnings[:3]),
             (self.table, 1),
             self.details,
-            row((self.saved, 1), *buttons, close),
+            row((self.saved, 1), copy, self.save, close),
             on=self,
             spacing=10,
             margin=14,

@@ -112,7 +112,7 @@ def test_a_homework_goes_from_draft_to_marks(window, tmp_path):
     (saved,) = tmp_path.glob("hand-ins marks *.csv")
     rows = csv.DictReader(saved.read_text("utf-8").splitlines())
     assert [(row["mark"], row["step 2 given"]) for row in rows] == [("3", "L2"), ("0", "L1")]
-    click(dialog.save["Canvas"])
+    click(dialog.save)
     pick_file(window, tmp_path / "canvas.csv")
     assert '"Ann","","03","","",3' in (tmp_path / "canvas.csv").read_text("utf-8")
 
