@@ -15,8 +15,8 @@ def run(args: Namespace) -> None:
     inputs.check_output(args.output, args.lesson)
     if args.output and (args.output.suffix.lower() != ".csv" or not args.folder.is_dir()):
         inputs.check_output(args.output, args.folder, *args.folder.rglob("*"))
-    lesson = grading.check_draft(wait(project.load(args.lesson)).project.lesson)
-    marks = wait(grading.grade(lesson, args.folder, args.lesson))
+    draft = wait(project.load(args.lesson))
+    marks = wait(grading.grade(grading.check_draft(draft.project.lesson), args.folder, draft))
     warn(*marks.warnings)
     if args.output:
         marks.write(args.output, args.site and args.site.title())

@@ -13,7 +13,7 @@ from lcgui.core.base import clock, files, typed_numbers
 from lcgui.core.base.errors import LcguiError
 from lcgui.core.base.tasks import Progress, Task, relay
 from lcgui.core.project import hand_ins, reading, schema
-from lcgui.core.project.contents import SUFFIX, Lesson, Project, Step, Student, is_linked
+from lcgui.core.project.contents import SUFFIX, Lesson, Project, Step, Stored, Student, is_linked
 from lcgui.core.project.goals import Mark
 from lcgui.core.project.links import MovedDataError, Relink
 from lcgui.core.project.marks import HandIn, Marks, is_table_of_marks
@@ -100,9 +100,11 @@ def check_draft(lesson: Lesson | None) -> Lesson:
     return lesson
 
 
-def grade(lesson: Lesson, source: Path, draft: Path | None = None) -> Task[Marks]:
+def grade(lesson: Lesson, source: Path, draft: Stored | None = None) -> Task[Marks]:
     """Mark a folder or a ZIP of hand-ins. `draft` is the lesson's file, which may be among them."""
-    own = [path for path in (draft, *lesson.linked) if path]
+    own = lesson.linked
+    if draft and draft.project.student is None:  # a hand-in gets its row, even while it is open
+        own.append(draft.path)
     by_student: dict[Hashable, list[HandIn]] = defaultdict(list)
     known: reading.KnownData = {}
     with hand_ins.listed(source) as listed:

@@ -58,8 +58,7 @@ class Marking(QObject):
             name = f"{source.stem} marks {time.strftime('%Y-%m-%d %H.%M.%S')}.csv"
             dialog.write(None, source.parent / name)
 
-        draft = self._state.work.target
-        work = partial(grading.grade, lesson, source, draft.path if draft else None)
+        work = partial(grading.grade, lesson, source, self._state.work.target)
         self._activity.start("Marking", work, done)
 
 

@@ -238,3 +238,10 @@ def test_a_file_that_is_handed_in_again_under_another_name_gets_a_note(tmp_path,
     again = {"a": Student("Anne", "1").after(ann), "b": Student("Bo", "2").after(ann)}
     marks = marked(tmp_path, {name: work_of(student=each) for name, each in again.items()})
     assert [x.remarks for x in marks.hand_ins] == ["", "It was first handed in by Ann (1)."]
+
+
+def test_the_open_file_gets_a_row_if_it_is_a_hand_in(tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    work = Project(CIRCLES, lesson=LESSON, place=0, student=Student("Ann", "1"))
+    opened = finish(project.save(work, folder / "ann.lcgui"))
+    assert rows_of(finish(grading.grade(LESSON, folder, opened)), "student") == [("Ann",)]
